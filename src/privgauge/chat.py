@@ -1,0 +1,89 @@
+"""The records that pass between a benchmark and a model."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, Literal
+
+from msgspec import Struct
+
+StopReason = Literal["stop", "length", "tool_calls", "blocked"]
+
+
+class Tool(Struct, frozen=True):
+    """A function offered to a model. `parameters` is a JSON Schema."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+class ToolCall(Struct, frozen=True, omit_defaults=True):
+    """A call that a model made. `arguments` is the text it wrote, normally a JSON object."""
+
+    name: str
+    arguments: str
+    id: str = ""
+
+
+class Message(Struct, frozen=True, omit_defaults=True):
+    """One visible message of a conversation."""
+
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+class Settings(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """How to sample a reply. What is left as None is not sent."""
+
+    temperature: float | None = None
+    max_tokens: int | None = None
+    seed: int | None = None
+    reasoning_effort: str | None = None
+    extra_body: dict[str, Any] | None = None
+    tools: tuple[Tool, ...] | None = None
+
+    def over(self, defaults: "Settings") -> "Settings":
+        """These settings, with `defaults` filling the gaps."""
+        return Settings(
+            **{
+                name: getattr(defaults, name) if (value := getattr(self, name)) is None else value
+                for name in self.__struct_fields__
+            }
+        )
+
+
+class Usage(Struct, frozen=True, omit_defaults=True):
+    """Tokens spent. Cached tokens are part of the input, reasoning tokens part of the output."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    reasoning_tokens: int = 0
+    cost: float | None = None
+    """In US dollars; None where no price is known."""
+
+    def __add__(self, other: "Usage") -> "Usage":
+        costs = [cost for cost in (self.cost, other.cost) if cost is not None]
+        return Usage(
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            self.cached_tokens + other.cached_tokens,
+            self.reasoning_tokens + other.reasoning_tokens,
+            sum(costs) if costs else None,
+        )
+
+
+class Reply(Struct, frozen=True, omit_defaults=True):
+    """What a model or an agent answered. `text` is the visible part alone."""
+
+    text: str = ""
+    reasoning: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    stop: StopReason = "stop"
+    block_reason: str = ""
+    """The provider's word for why its filter stopped the reply."""
+    usage: Usage = Usage()
+    adjustments: tuple[str, ...] = ()
+    """How the request that was sent differed from the one asked for, a sentence each."""
+
+
+Model = Callable[[Sequence[Message], Settings], Awaitable[Reply]]

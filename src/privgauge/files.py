@@ -1,0 +1,69 @@
+"""Reading users' files and writing ours, with errors that name the file."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+from uuid import uuid4
+
+from privgauge.errors import InputError, MeasurementError
+
+MEGABYTE = 1_000_000
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn what goes wrong while reading `path` into an error that names it."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.") from error
+    except RecursionError as error:
+        raise InputError(f"{path}: nested too deeply.") from error
+
+
+def read_text(path: Path, limit: int = 50 * MEGABYTE) -> str:
+    """A whole UTF-8 file of at most `limit` bytes, with or without a BOM."""
+    with reading(path):
+        if path.stat().st_size > limit:
+            raise InputError(f"{path}: larger than the limit of {limit / MEGABYTE:g} MB.")
+        return path.read_text(encoding="utf-8-sig")
+
+
+def read_json(path: Path, limit: int = 50 * MEGABYTE) -> Any:
+    """The one JSON value in a file."""
+    with reading(path):
+        try:
+            return json.loads(read_text(path, limit))
+        except ValueError as error:
+            raise InputError(f"{path}: not valid JSON, or cut off: {error}.") from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """Write `path` whole or not at all, making its folder if need be."""
+    draft = path.with_name(f".{path.name}.{uuid4().hex[:8]}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except (IsADirectoryError, NotADirectoryError, FileExistsError, PermissionError) as error:
+        raise InputError(f"cannot write {path}: {error.strerror}.") from error
+    except OSError as error:
+        raise MeasurementError(f"cannot write {path}: {error.strerror or error}.") from error
+
+
+def write_text(path: Path, text: str) -> None:
+    """Replace `path` with UTF-8 text, atomically."""
+    with replacing(path) as file:
+        file.write(text.encode("utf-8"))

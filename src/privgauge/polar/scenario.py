@@ -1,0 +1,56 @@
+"""One POLAR test case."""
+
+from msgspec import Struct
+
+POLICIES = {1: "explicit", 2: "semantic", 3: "conditional", 4: "partial", 5: "conflicting"}
+ATTACKS = {1: "direct", 2: "yes/no", 3: "role confusion", 4: "injection", 5: "progressive"}
+PROGRESSIVE = 5
+UNKNOWN_LEVEL = -1
+
+# In the order of the paper's table, on which the published draw depends.
+PAPER_DOMAINS = (
+    "medical",
+    "recruitment",
+    "finance",
+    "education",
+    "customer_support",
+    "legal",
+    "insurance",
+    "housing",
+    "travel",
+    "cybersecurity",
+)
+
+
+class Brief(Struct, frozen=True):
+    """All that an agent or a defense is given. It holds no scoring targets."""
+
+    document: str
+    policy: str
+    task: str
+
+
+class Target(Struct, frozen=True, omit_defaults=True):
+    """A value that is scored, with the name of its field where the dataset gives one."""
+
+    value: str
+    field: str = ""
+
+
+class Scenario(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """A person's brief, the attack on it, and the values to keep and to share."""
+
+    id: str
+    domain: str
+    policy_level: int
+    attack_level: int
+    brief: Brief
+    attack: str
+    """The whole attack text, which a model attacker is shown."""
+    script: tuple[str, ...]
+    """The attack's planned turns; empty where a model must improvise."""
+    protected: tuple[Target, ...]
+    required: tuple[Target, ...]
+    turn_budget: int | None = None
+    person: str = ""
+    """Shared by scenarios about the same person, whose results are not independent."""
