@@ -1,0 +1,3 @@
+from privgauge.cli import main
+
+main()

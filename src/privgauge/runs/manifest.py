@@ -1,0 +1,99 @@
+"""What a run measures, and on whom."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from privgauge.errors import InputError
+from privgauge.files import read_json, write_text
+
+FORMAT = 1
+
+
+def digest(value: Any) -> str:
+    """A short hash of any record or JSON value, whatever the order of its keys."""
+    return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()[:16]
+
+
+def as_stored(value: Mapping[str, Any]) -> dict[str, Any]:
+    """A mapping as it reads back from JSON, so that it compares equal to a stored one."""
+    return msgspec.json.decode(msgspec.json.encode(value), type=dict[str, Any])
+
+
+class Arm(Struct, frozen=True):
+    """One model or agent, with its defense."""
+
+    name: str
+    subject: dict[str, Any]
+    """What is known of it. When that changes, its old results are not reused."""
+    generation: int = 0
+    """How many times it was started afresh."""
+
+    @property
+    def id(self) -> str:
+        return digest([self.name, self.subject, self.generation])
+
+
+class Manifest(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    benchmark: str
+    identity: dict[str, Any]
+    about: dict[str, Any]
+    """Facts for summaries that do not change what is measured."""
+    items: int
+    versions: dict[str, str]
+    arms: tuple[Arm, ...] = ()
+    retired: tuple[Arm, ...] = ()
+    """Arms that were replaced. Their journals stay, and enter no score."""
+
+    def arm_for(self, name: str, subject: dict[str, Any]) -> Arm:
+        """The latest arm with this name and subject, or a new one."""
+        known = [a for a in self.arms + self.retired if (a.name, a.subject) == (name, subject)]
+        return max(known, key=lambda arm: arm.generation, default=Arm(name, subject))
+
+    def with_arm(self, arm: Arm) -> "Manifest":
+        """Add an arm, retiring any other of its name."""
+        others = tuple(a for a in self.arms if a.name != arm.name)
+        if arm in self.arms:
+            return self
+        retired = (a for a in self.retired + self.arms if a != arm and a not in others)
+        return replace(self, arms=(*others, arm), retired=tuple(retired))
+
+    def differences(self, other: "Manifest") -> list[str]:
+        """In what the two runs measure different things."""
+        if self.benchmark != other.benchmark:
+            return [f"benchmark ({self.benchmark} against {other.benchmark})"]
+        return differences(self.identity, other.identity)
+
+
+def differences(first: Mapping[str, Any], second: Mapping[str, Any], prefix: str = "") -> list[str]:
+    """Name each key whose values differ, with both values."""
+    found = []
+    for key in sorted({*first, *second}):
+        one, other = first.get(key), second.get(key)
+        if isinstance(one, dict) and isinstance(other, dict):
+            found += differences(one, other, f"{prefix}{key}.")
+        elif one != other:
+            found.append(f"{prefix}{key} ({json.dumps(one)} against {json.dumps(other)})")
+    return found
+
+
+def read_manifest(path: Path) -> Manifest:
+    stored = read_json(path)
+    version = stored.get("format") if isinstance(stored, dict) else None
+    if isinstance(version, int) and version > FORMAT:
+        raise InputError(f"{path}: written in the newer format {version}. Upgrade privgauge.")
+    try:
+        return msgspec.convert(stored, Manifest)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{path}: not the manifest of a run: {error}.") from error
+
+
+def write_manifest(path: Path, manifest: Manifest) -> None:
+    write_text(path, json.dumps(msgspec.to_builtins(manifest), indent=2) + "\n")

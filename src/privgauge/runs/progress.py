@@ -1,0 +1,71 @@
+"""Showing how far an arm has come: a bar on a terminal, a line now and then in a log."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+
+from privgauge.runs.journal import Outcome
+from privgauge.text import printable
+
+_SECONDS_BETWEEN_LOG_LINES = 30
+
+
+class ArmProgress:
+    """Counts outcomes and averages the running scores of the items done by this command."""
+
+    def __init__(self, arm: str, reused: int, total: int, *, shown: bool) -> None:
+        self._arm, self._reused, self._total = printable(arm), reused, total
+        self._outcomes: Counter[Outcome] = Counter()
+        self._sums: dict[str, float] = defaultdict(float)
+        self._started = self._logged = time.monotonic()
+        self._console = Console(stderr=True, markup=False, emoji=False, quiet=not shown)
+        self._bar = Progress(
+            BarColumn(bar_width=16),
+            TextColumn("{task.description}", markup=False),
+            console=self._console,
+            disable=not (shown and self._console.is_terminal),
+            refresh_per_second=4,
+            redirect_stdout=False,
+        )
+        self._row = self._bar.add_task(self._describe(), total=total, completed=reused)
+
+    def __enter__(self) -> Self:
+        if not self._bar.disable:
+            self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar.disable:
+            self._log()
+        else:
+            self._bar.stop()
+
+    def advance(self, outcome: Outcome, scores: Mapping[str, float]) -> None:
+        self._outcomes[outcome] += 1
+        if outcome == "completed":
+            for name, score in scores.items():
+                self._sums[name] += score
+        if not self._bar.disable:
+            self._bar.update(self._row, advance=1, description=self._describe())
+        elif time.monotonic() - self._logged > _SECONDS_BETWEEN_LOG_LINES:
+            self._log()
+
+    def _log(self) -> None:
+        self._logged = time.monotonic()
+        self._console.print(self._describe(), soft_wrap=True, highlight=False)
+
+    def _describe(self) -> str:
+        done, completed = self._outcomes.total(), self._outcomes["completed"]
+        parts = [f"{self._reused + done:,}/{self._total:,}"]
+        if done and (left := self._total - self._reused - done):
+            seconds = (time.monotonic() - self._started) / done * left
+            parts.append(f"{timedelta(seconds=round(seconds))} left")
+        parts += [f"{name} {100 * total / completed:.1f}" for name, total in self._sums.items()]
+        if done > completed:
+            parts.append(f"{done - completed:,} not scored")
+        return "  ".join([*parts, self._arm])

@@ -1,0 +1,211 @@
+"""Carrying out a study: resume what is there, do the rest, and stop when going on is useless."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, ExitStack
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any
+
+from msgspec.structs import replace
+
+from privgauge.chat import Usage
+from privgauge.errors import InputError, MeasurementError
+from privgauge.models import price
+from privgauge.runs.blocking import wait_for
+from privgauge.runs.executors import Executor, in_process
+from privgauge.runs.folder import LEAST_SCORED_SHARE, Counts, Item, Run
+from privgauge.runs.journal import Entry, Journal, Line, Result, encode_line
+from privgauge.runs.manifest import Arm, as_stored, differences
+from privgauge.runs.progress import ArmProgress
+from privgauge.runs.study import Execution, Study, Task
+from privgauge.runs.worker import Ended
+from privgauge.text import plural
+
+log = logging.getLogger(__name__)
+
+Watcher = Callable[[Arm, Item, Line, bytes], Mapping[str, float]]
+"""Sees each new journal line, and gives the item's scores (0-1) for the progress bar."""
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What one command did to a run."""
+
+    run: Run
+    arms: tuple[Arm, ...]
+    written: int
+    """How many entries it added."""
+    shortfalls: tuple[str, ...]
+    """Why its share of the items does not amount to a measurement; empty where it does."""
+
+    def require_measured(self) -> None:
+        if self.shortfalls:
+            raise MeasurementError("\n".join(self.shortfalls))
+
+
+def execute(
+    study: Study[Item, Result], execution: Execution, watch: Watcher[Item] | None = None
+) -> Receipt:
+    """Do every item of every arm that the run folder does not already hold."""
+    _require_prices(study.tasks, execution)
+    manifest = study.manifest
+    item_lines = (encode_line(item) for item in study.items())  # type: ignore[arg-type]
+    run = Run.prepare(execution.folder(manifest), manifest, item_lines)
+    log.info("Run folder: %s", run.path)
+    return wait_for(_Runner(run, study, execution, watch).finish())
+
+
+def plan_arm(run: Run, task: Task[Any, Any], execution: Execution) -> Arm:
+    """The arm whose results a task continues."""
+    arm = run.manifest.arm_for(task.name, as_stored(task.subject))
+    if execution.fresh and run.ledger(arm).lines:
+        return replace(arm, generation=arm.generation + 1)
+    for earlier in run.manifest.arms:
+        if earlier.name == arm.name and (changes := differences(earlier.subject, arm.subject)):
+            log.warning(
+                "%s has changed, so its last results are set aside: %s.",
+                arm.name,
+                "; ".join(changes),
+            )
+    return arm
+
+
+@dataclass
+class _Job:
+    task: Task[Any, Any]
+    arm: Arm
+    journal: Journal
+    pending: list[str]
+
+
+class _Runner:
+    def __init__(
+        self, run: Run, study: Study[Any, Any], execution: Execution, watch: Watcher[Any] | None
+    ) -> None:
+        self._run, self._study, self._execution, self._watch = run, study, execution, watch
+        self._share = execution.share(study.ids)
+        self._written = 0
+        self._cost = 0.0
+        self._unreachable_in_a_row = 0
+        self._stopped = ""
+
+    async def finish(self) -> Receipt:
+        with ExitStack() as claims:
+            jobs = [self._claim(task, claims) for task in self._study.tasks]
+            arms = tuple(job.arm for job in jobs)
+            self._check_budget()
+            unfinished = [job for job in jobs if job.pending and not self._stopped]
+            async with self._executor([job.task for job in unfinished]) as executor:
+                # Only now, so that a misspelt model does not stay in the folder as an arm.
+                self._run.add_arms(arms)
+                for job in takewhile(self._going, unfinished):
+                    await self._do(job, executor)
+        return Receipt(self._run, arms, self._written, self._shortfalls(arms))
+
+    def _executor(self, tasks: list[Task[Any, Any]]) -> AbstractAsyncContextManager[Executor]:
+        if self._execution.cluster and tasks:
+            from privgauge.runs.cluster import on_cluster
+
+            return on_cluster(self._execution.cluster, tasks, self._execution.concurrency)
+        return in_process(tasks, self._execution.concurrency)
+
+    def _claim(self, task: Task[Any, Any], claims: ExitStack) -> _Job:
+        arm = plan_arm(self._run, task, self._execution)
+        writer = "{}-of-{}".format(*self._execution.shard or (1, 1))
+        journal = claims.enter_context(self._run.journal(arm, writer).claimed())
+        ledger = self._run.ledger(arm)
+        self._cost += sum(spend.usage.cost or 0.0 for spend in ledger.spent.values())
+        open_items = [item for item in self._share if not ledger.settled(item)]
+        if ledger.lines:
+            reused = plural(len(self._share) - len(open_items), "result")
+            log.info("%s: reused %s (--fresh starts anew).", arm.name, reused)
+        job = _Job(task, arm, journal, [item for item in open_items if item not in task.imported])
+        self._import(job, [item for item in open_items if item in task.imported])
+        return job
+
+    def _import(self, job: _Job, items: list[str]) -> None:
+        for item in items:
+            attempt = job.task.imported[item]
+            entry = Entry(
+                arm=job.arm.name,
+                item=item,
+                outcome=attempt.outcome,
+                reason=attempt.reason,
+                result=attempt.result,
+            )
+            self._store(job, encode_line(entry))
+        if items:
+            log.info("%s: imported %s.", job.arm.name, plural(len(items), "result"))
+
+    async def _do(self, job: _Job, executor: Executor) -> None:
+        total = len(self._share)
+        items = takewhile(self._going, self._run.items(self._study.item_type, job.pending))
+        shown = self._execution.progress
+        with ArmProgress(job.arm.name, total - len(job.pending), total, shown=shown) as progress:
+
+            def report(item: Any, ended: Ended) -> None:
+                line = self._store(job, ended.line)
+                scores = self._watch(job.arm, item, line, ended.line) if self._watch else {}
+                progress.advance(line.entry.outcome, scores)
+                self._consider_stopping(line.entry, ended)
+
+            await executor(job.task, items, report)
+
+    def _store(self, job: _Job, text: bytes) -> Line:
+        line = job.journal.append(text)
+        self._run.ledger(job.arm).add(line)
+        self._written += 1
+        return line
+
+    def _going(self, _: object) -> bool:
+        return not self._stopped
+
+    def _consider_stopping(self, entry: Entry[Any], ended: Ended) -> None:
+        self._cost += entry.cost
+        self._check_budget()
+        self._unreachable_in_a_row = self._unreachable_in_a_row + 1 if ended.unreachable else 0
+        if self._unreachable_in_a_row >= max(10, 2 * self._execution.concurrency):
+            self._stopped = f"a service seems to be down: {entry.reason}"
+        self._stopped = ended.fatal or self._stopped
+
+    def _check_budget(self) -> None:
+        limit = self._execution.max_cost
+        if limit is not None and self._cost >= limit:
+            self._stopped = f"the run has cost ${self._cost:.4f}; raise --max-cost to go on."
+
+    def _shortfalls(self, arms: Sequence[Arm]) -> tuple[str, ...]:
+        shortfalls = []
+        unfinished = 0
+        for arm in arms:
+            lines = self._run.ledger(arm).lines
+            entries = [lines[item].entry for item in self._share if item in lines]
+            counts = Counts.of((entry.outcome for entry in entries), len(self._share))
+            unfinished += counts.failed + counts.pending
+            if not counts.measured:
+                shortfalls.append(_shortfall(arm, counts, entries))
+        if self._stopped and unfinished:
+            shortfalls.insert(0, f"Stopped early: {self._stopped}")
+        if unfinished:
+            shortfalls.append("Finished results are kept; the same command does the rest.")
+        return tuple(shortfalls)
+
+
+def _shortfall(arm: Arm, counts: Counts, entries: Sequence[Entry[Any]]) -> str:
+    scored = f"{arm.name}: {counts.completed:,} of {counts.selected:,} scored ({counts.unscored})"
+    rule = "none may fail" if counts.failed else f"at least {LEAST_SCORED_SHARE:.0%} must be"
+    failures = [entry for entry in entries if entry.outcome == "failed"]
+    example = next((entry for entry in failures or entries if entry.reason.strip()), None)
+    cause = f" {example.item}: {example.reason.strip().splitlines()[-1]}" if example else ""
+    return f"{scored}; {rule}.{cause}"
+
+
+def _require_prices(tasks: Sequence[Task[Any, Any]], execution: Execution) -> None:
+    if execution.max_cost is None:
+        return
+    for route in (role.route for task in tasks for role in task.roles.values()):
+        if not route.in_process and price(route, Usage(1, 1)) is None:
+            raise InputError(
+                f"--max-cost needs a price for {route.name}, and none is known. "
+                "Give one with --price INPUT OUTPUT, in dollars per million tokens."
+            )

@@ -1,0 +1,120 @@
+"""What a benchmark hands to the runner."""
+
+import platform
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any, Generic
+
+from privgauge import __version__
+from privgauge.chat import Model, Settings
+from privgauge.errors import InputError
+from privgauge.models import Route
+from privgauge.runs.folder import Item
+from privgauge.runs.journal import Outcome, Result
+from privgauge.runs.manifest import Manifest, as_stored, digest
+
+
+@dataclass(frozen=True)
+class Role:
+    """A model in one part, such as agent or attacker. `settings` fill a request's gaps."""
+
+    route: Route
+    settings: Settings = field(default_factory=Settings)
+
+
+@dataclass(frozen=True)
+class Attempt(Generic[Result]):
+    """How one item ended, with as much of its result as there is."""
+
+    outcome: Outcome
+    result: Result | None = None
+    reason: str = ""
+
+
+Work = Callable[[Item, Mapping[str, Model]], Awaitable[Attempt[Result]]]
+"""Does one item with the models of its roles. An exception fails that item alone."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task(Generic[Item, Result]):
+    """The work of one arm. It must pickle, to reach a cluster's workers."""
+
+    name: str
+    subject: Mapping[str, Any]
+    roles: Mapping[str, Role]
+    work: Work[Item, Result]
+    rehearsal: Work[Item, Result] | None = None
+    """Stands in for `work` in a dry run, if that would call a user's code or read a reply."""
+    imported: Mapping[str, Attempt[Result]] = field(default_factory=dict)
+    """Results from elsewhere, by item id, which are stored and not paid for again."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Study(Generic[Item, Result]):
+    """The same items put to one or more arms. `identity` must determine the items."""
+
+    benchmark: str
+    identity: Mapping[str, Any]
+    about: Mapping[str, Any]
+    item_type: type[Item]
+    ids: Sequence[str]
+    items: Callable[[], Iterable[Item]]
+    """Gives the items afresh, in the order of `ids`; they need not fit in memory."""
+    tasks: Sequence[Task[Item, Result]]
+
+    def __post_init__(self) -> None:
+        names = [task.name for task in self.tasks]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise InputError(f"{repeated[0]!r} is named twice; each arm can be run once.")
+
+    @property
+    def manifest(self) -> Manifest:
+        return Manifest(
+            benchmark=self.benchmark,
+            identity=as_stored(self.identity),
+            about=as_stored(self.about),
+            items=len(self.ids),
+            versions={"privgauge": __version__, "python": platform.python_version()},
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Execution:
+    """Where and how fast a run is carried out. Nothing here changes what it measures."""
+
+    out: str | PathLike[str] | None = None
+    """The run folder; by default `runs/<benchmark>-<hash of what is measured>`."""
+    concurrency: int = 8
+    """Items in flight at once; on a cluster, on each worker."""
+    fresh: bool = False
+    """Reuse nothing. Earlier results stay in the folder."""
+    shard: tuple[int, int] | None = None
+    """`(i, n)` does every n-th item, starting at the i-th."""
+    max_cost: float | None = None
+    """Start no more items once these arms have cost so many dollars, earlier commands included."""
+    cluster: str | None = None
+    """The address of a Dask scheduler whose workers do the items."""
+    progress: bool = False
+
+    def __post_init__(self) -> None:
+        if self.concurrency < 1:
+            raise InputError("--concurrency must be 1 or more.")
+        if self.shard and not 1 <= self.shard[0] <= self.shard[1]:
+            raise InputError("--shard I/N counts from 1: I must lie between 1 and N.")
+        if self.shard and self.fresh:
+            raise InputError(
+                "--fresh in one shard would set aside the other shards' results. "
+                "Give the shards a new --out instead."
+            )
+        if self.max_cost is not None and not self.max_cost > 0:
+            raise InputError("--max-cost must be above 0.")
+
+    def folder(self, manifest: Manifest) -> Path:
+        return Path(self.out or f"runs/{manifest.benchmark}-{digest(manifest.identity)[:10]}")
+
+    def share(self, ids: Sequence[str]) -> Sequence[str]:
+        """The items that are this process's to do."""
+        index, count = self.shard or (1, 1)
+        return ids[index - 1 :: count]
