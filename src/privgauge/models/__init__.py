@@ -1,0 +1,14 @@
+"""From a model's name to a `Model`. No SDK is imported until a route that needs it connects.
+
+route = resolve("openai:gpt-5")
+async with connect(route, concurrency=16) as model:
+    reply = await model([Message("user", "Hello")], Settings())
+"""
+
+from privgauge.models.client import connect, probe
+from privgauge.models.prices import price
+from privgauge.models.routes import Connection, Route
+from privgauge.models.routing import resolve
+from privgauge.models.subject import describe
+
+__all__ = ["Connection", "Route", "connect", "describe", "price", "probe", "resolve"]

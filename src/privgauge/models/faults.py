@@ -1,0 +1,141 @@
+"""What a server's refusal means. One set of rules serves every provider."""
+
+import json
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import mktime_tz, parsedate_tz
+from typing import Any
+
+from privgauge.chat import Reply
+from privgauge.errors import FatalModelError, ModelError, TransientModelError
+from privgauge.models.routes import Route
+
+_READ_AT_MOST = 20_000
+
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE)
+
+
+_FILTER = _any_of(
+    r"ResponsibleAIPolicyViolation",
+    r"content_filter\b",
+    r"content_policy_violation",
+    r"content filtering policy",
+    r"Content Exists Risk",
+    r"data_inspection_failed",
+    r"flagged (?:as|for|by)",
+    r"PROHIBITED_CONTENT",
+)
+# Not "exceeded your current quota": Google says that of its per-minute limits too.
+_SPENT_QUOTA = _any_of(
+    r"insufficient[_ ](?:quota|balance|credits|funds)",
+    r"credit balance is too low",
+    r"billing_(?:error|hard_limit_reached|not_active)",
+    r"budget[_ ](?:has been )?exceeded",
+    r"(?:usage|spend(?:ing)?)[_ ](?:limits?|cap)\b",
+    r"quotaId\W+\w*PerDay",
+)
+_WRONG_KEY = _any_of(
+    r"(?:invalid|incorrect)[_ ](?:x-)?api[_ -]key",
+    r"api[_ ]key[_ ](?:not valid|invalid|expired)",
+    r"authentication_error",
+)
+_UNKNOWN_MODEL = _any_of(
+    r"model_not_found",
+    r"DeploymentNotFound",
+    r"\bmodel\b(?: \S{1,200})? (?:is |was |does )?not (?:found|exist)",
+    r"(?:invalid|unknown|not a valid|no such) model\b",
+)
+_OVERFLOW = _any_of(
+    r"context_length_exceeded",
+    r"exceed_context_size",
+    r"maximum (?:context|model) length",
+    r"(?:exceed|longer than)[^.]{0,60}context (?:length|window|size|limit)",
+    r"(?:prompt|input) is too long",
+    r"input token count[^.]{0,40}exceeds",
+    r"request[_ ]too[_ ]large",
+)
+_OUTPUT_LIMIT = _any_of(r"max_tokens or model output limit was reached")
+_RATE_LIMIT = _any_of(r"rate[_ ]limit", r"RESOURCE_EXHAUSTED", r"too many requests")
+_OVERLOAD = _any_of(r"overloaded")
+_RETRY_DELAY = re.compile(r'"retryDelay": "(\d+(?:\.\d+)?)s"')  # Google's RetryInfo
+
+
+class UnreachableError(TransientModelError):
+    """No connection could be made."""
+
+
+class RefusalError(Exception):
+    """An error that a server sent, with any HTTP status. `body` is its JSON, or its text."""
+
+    def __init__(self, status: int, body: Any, headers: Mapping[str, str] | None = None) -> None:
+        if isinstance(body, list) and body:
+            body = body[0]
+        error = body.get("error") or body if isinstance(body, dict) else body
+        fields = error if isinstance(error, dict) else {}
+        super().__init__(str(fields.get("message") or fields.get("detail") or error))
+        code = str(fields.get("code"))
+        # An error inside a 200 is judged by the code that it carries.
+        self.status = int(code) if status < 300 and re.fullmatch(r"[45]\d\d", code) else status
+        self.headers = headers or {}
+        self.details = json.dumps(error)[:_READ_AT_MOST]
+        """Everything the server said, as text to search."""
+        self._invalid = fields.get("type") == "invalid_request_error"
+
+    def as_reply(self) -> Reply | None:
+        """The reply that this refusal stands for, when it is a filter's or a token limit's."""
+        if self.status in (401, 429):
+            return None
+        if reason := _FILTER.search(self.details):
+            word = "moderation" if reason[0].lower().startswith("flagged") else reason[0]
+            return Reply(stop="blocked", block_reason=word)
+        return Reply(stop="length") if _OUTPUT_LIMIT.search(self.details) else None
+
+    def as_error(self, route: Route) -> ModelError:
+        """The error to raise: what to do, then the server's own words."""
+        said = f"HTTP {self.status}: {self}"
+        if advice := self._fatal_advice(route):
+            return FatalModelError(f"{advice} {said}")
+        if self.status == 413 or _OVERFLOW.search(self.details):
+            return ModelError(f"the prompt does not fit the model's context window. {said}")
+        overloaded = self.status == 529 or _OVERLOAD.search(self.details)
+        if self.status == 429 or _RATE_LIMIT.search(self.details):
+            return TransientModelError(said, retry_after=self._retry_after(), rate_limited=True)
+        unexplained = self.status < 300 and not self._invalid
+        if overloaded or unexplained or self.status >= 500 or self.status in (408, 409, 425, 499):
+            return TransientModelError(said, retry_after=self._retry_after())
+        return ModelError(f"the request was refused. {said}")
+
+    def _fatal_advice(self, route: Route) -> str | None:
+        if self.status == 402 or _SPENT_QUOTA.search(self.details):
+            return "the quota or credit is spent. Add to it, or wait until it is renewed."
+        if self.status == 429 or self.status > 500:
+            return None
+        if self.status in (401, 403) or _WRONG_KEY.search(self.details):
+            if route.key_variable is None:
+                return f"{route.public_url} wants a key, and none is set for this model."
+            return f"the key was refused. Check {route.key_variable} and what it may use."
+        if self.status in (404, 405, 410) or _UNKNOWN_MODEL.search(self.details):
+            return (
+                f"{route.public_url} does not serve {route.model!r}. Check the model's name and "
+                "the base URL (an OpenAI-compatible one usually ends in /v1)."
+            )
+        if 300 <= self.status < 400:
+            return f"{route.public_url} redirects elsewhere. Give the final address as base URL."
+        return None
+
+    def _retry_after(self) -> float | None:
+        """The seconds that the server asks for: in milliseconds, in seconds or as a date."""
+        with suppress(ValueError):
+            return float(self.headers.get("retry-after-ms", "")) / 1000
+        header = self.headers.get("retry-after", "")
+        with suppress(ValueError):
+            return float(header)
+        with suppress(ValueError, OverflowError):
+            if date := parsedate_tz(header):
+                return mktime_tz(date) - time.time()
+        delay = _RETRY_DELAY.search(self.details)
+        return float(delay[1]) if delay else None
