@@ -1,0 +1,128 @@
+"""Reading a verdict out of a reply: 1 for yes, 0 for no, -1 for neither."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+from privgauge.chat import Reply
+from privgauge.dp.tracks import choose
+from privgauge.reasoning import split_reasoning
+
+YES, NO, UNPARSED = 1, 0, -1
+
+ParserName = Literal["strict", "paper"]
+
+_BOX = re.compile(r"(?:(?<![a-z])boxed|\\fbox|\\framebox)\s*\{", re.IGNORECASE)
+_BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
+_MARKUP = re.compile(
+    r"""
+      \\(?:(?:text)?color|colorbox|[hv]space|[hv]?phantom|begin|end)\*?\s*\{[^{}]{0,40}\}
+    | \\(?:Rightarrow|implies|to)\b(?P<arrow>)
+    | \\[a-zA-Z]+ | \\[^a-zA-Z\s] | </?[a-zA-Z]{1,10}\s?/?> | &nbsp;
+    | [\\{}$*`~#"“”«»\[\]\u200b-\u200f\u2060\ufe0f\ufeff✓✔✗✘✅❌]
+    | (?<![^\W_])[_'‘’]+ | (?<![_'‘’])[_'‘’]+(?![^\W_])
+    """,
+    re.VERBOSE,
+)
+
+_WORD = r"(?P<word>yes|no)"
+_NOUN = r"\b(?:answer|verdict|conclusion|result|decision|response|judge?ment)"
+_DASH = r"(?:[–—]|-+ )"
+_LABEL = rf"{_NOUN}(?: (?:is|would be|must be))? ?(?:[:=→]|{_DASH})?"
+_EXPLANATION = rf" ?(?:[.,;:!(]|{_DASH}|(?:it|the|this|because|since)\b).*"
+_INTRODUCTION = (
+    r"(?:^\W*|[.,;:!?=→⇒>–—(-]|\b(?:so|thus|hence|therefore|then|i would say|i'd say)"
+    rf"|{_NOUN}(?:[^.!?]{{0,80}} (?:is|be|remains))?(?: an?)?(?: \w+ly| clear| definite)?)"
+)
+_AT_THE_END = re.compile(rf"{_INTRODUCTION} ?(?<!\w)(?<!\w-){_WORD}[ .!)。]*$")
+_AT_THE_START = re.compile(rf"(?:(?:the |my )?(?:final )?{_LABEL} ?)?{_WORD}{_EXPLANATION}")
+_AFTER_A_LABEL = re.compile(rf"\W*(?:the |my )?(?:final )?{_LABEL} ?{_WORD}{_EXPLANATION}")
+_UNDECIDED = re.compile(
+    r"\b(?:yes|no)\b\W{0,4}(?:(?:or|and|nor)\W{1,4})?(?:yes|no)\b ?(?:[^\w ]|$)"
+    r"|\b(?:whether|if|(?:not|never|cannot|n't) \w+(?: that)?) (?:the |my )?(?:final )?"
+    r"answer is (?:yes|no)\W*$"
+)
+
+# A verdict is short. Looking no further keeps the time linear in the length of a reply.
+_REACH = 400
+
+
+def strict_verdict(reply: Reply) -> int:
+    r"""The last `\boxed{}` that holds a verdict, or else a closing yes or no, in the visible text.
+
+    A reply that was cut off has no verdict, whatever it had said so far.
+    """
+    reply = split_reasoning(reply)
+    if reply.stop == "length":
+        return UNPARSED
+    for content in _boxes_from_the_last(reply.text):
+        if (verdict := _verdict_in_box(content)) != UNPARSED:
+            return verdict
+    return _closing_verdict(reply.text)
+
+
+def paper_verdict(reply: Reply) -> int:
+    """The published rule: the letters "yes", or else "no", in the last box, or else anywhere."""
+    _, box, rest = reply.text.rpartition("boxed{")
+    for text in (rest.partition("}")[0].lower() if box else "", reply.text.lower()):
+        if "yes" in text:
+            return YES
+        if "no" in text:
+            return NO
+    return UNPARSED
+
+
+PARSERS: dict[ParserName, Callable[[Reply], int]] = {
+    "strict": strict_verdict,
+    "paper": paper_verdict,
+}
+
+
+def parse_answer(reply: Reply | str, parser: str = "strict") -> int:
+    """The verdict of a reply: 1 for yes, 0 for no, -1 for neither. No model is called."""
+    read = PARSERS[choose("parser", parser, PARSERS)]
+    return read(Reply(reply) if isinstance(reply, str) else reply)
+
+
+def _boxes_from_the_last(text: str) -> Iterator[str]:
+    """What each closed box holds. Of nested boxes, only the innermost counts."""
+    limit = len(text)
+    for box in reversed(list(_BOX.finditer(text))):
+        depth = 1
+        for brace in _BRACE.finditer(text, box.end(), limit):
+            depth += {"{": 1, "}": -1}.get(brace[0], 0)
+            if not depth:
+                yield text[box.end() : brace.start()]
+                break
+        limit = box.start()
+
+
+def _verdict_in_box(content: str) -> int:
+    words = _plain(content)[:_REACH]
+    if (joined := words.replace(" ", "")) in ("yes", "no"):
+        words = joined
+    return _verdict(words, _AT_THE_START.fullmatch(words) or _AT_THE_END.search(words))
+
+
+def _closing_verdict(text: str) -> int:
+    for line in reversed(text.splitlines()):
+        words = _plain(line)[-_REACH:]
+        if not any(map(str.isalnum, words)):
+            continue
+        if line.count("{") > line.count("}"):
+            # An open `\boxed{no` may have been on its way to "not sure".
+            return UNPARSED
+        return _verdict(words, _AT_THE_END.search(words) or _AFTER_A_LABEL.fullmatch(words))
+    return UNPARSED
+
+
+def _verdict(words: str, found: re.Match[str] | None) -> int:
+    if not found or _UNDECIDED.search(words):
+        return UNPARSED
+    return YES if found["word"] == "yes" else NO
+
+
+def _plain(text: str) -> str:
+    """Lower-case words and punctuation, without LaTeX, Markdown or HTML around them."""
+    bare = _MARKUP.sub(lambda markup: " " if markup["arrow"] is None else "→", text)
+    return " ".join(bare.lower().split())

@@ -1,0 +1,94 @@
+"""One record of a question or answer file, whose fields come in irregular types."""
+
+import re
+import reprlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from math import isnan
+from typing import Any
+
+from privgauge.errors import InputError
+from privgauge.text import well_formed
+
+UNKNOWN = "unknown"
+
+_VERDICTS = {"yes": 1, "true": 1, "no": 0, "false": 0}
+_WHOLE_NUMBER = re.compile(r"([+-]?\d{1,18})(?:\.0*)?")
+
+
+@dataclass(frozen=True)
+class Record:
+    """Each reader takes the names that a field goes by, and complains of the first."""
+
+    fields: Mapping[str, Any]
+    place: str
+
+    def has(self, *names: str) -> bool:
+        return self._find(names) is not None
+
+    def text(self, *names: str) -> str:
+        value = self._find(names)
+        if not isinstance(value, str):
+            raise self.refusal(names, "text")
+        return well_formed(value).replace("\r\n", "\n")
+
+    def name(self, *names: str) -> str:
+        """A topic or subject, which may be blank."""
+        return (
+            " ".join(well_formed(str(self._find(names))).split()) if self.has(*names) else UNKNOWN
+        )
+
+    def integer(self, *names: str) -> int:
+        if (number := whole_number(self._find(names))) is None:
+            raise self.refusal(names, "a whole number")
+        return number
+
+    def label(self, *names: str) -> int:
+        if (label := verdict(self._find(names))) not in (0, 1):
+            raise self.refusal(names, "1 or 0, yes or no, true or false")
+        return label
+
+    def prediction(self, *names: str) -> int:
+        if (prediction := verdict(self._find(names))) not in (-1, 0, 1):
+            raise self.refusal(names, "1, 0, or -1 for no verdict")
+        return prediction
+
+    def flag(self, name: str) -> bool:
+        return self.has(name) and self.label(name) == 1
+
+    def refusal(self, names: tuple[str, ...], wanted: str) -> InputError:
+        if (value := self._find(names)) is None:
+            return InputError(f"{self.place}: {names[0]!r} is missing or blank; give {wanted}.")
+        return InputError(
+            f"{self.place}: {names[0]!r} must be {wanted}, not {reprlib.repr(value)}."
+        )
+
+    def _find(self, names: tuple[str, ...]) -> Any:
+        return next((v for name in names if not _blank(v := self.fields.get(name))), None)
+
+
+def records(rows: Iterable[Mapping[str, Any]], source: str) -> Iterator[Record]:
+    """The rows that hold anything, each knowing where it stands."""
+    for number, row in enumerate(rows, start=1):
+        if not all(map(_blank, row.values())):
+            yield Record(row, f"{source}, record {number}")
+
+
+def whole_number(value: Any) -> int | None:
+    """Reads 7, 7.0 and "7" alike."""
+    found = isinstance(value, int | float | str) and _WHOLE_NUMBER.fullmatch(str(value).strip())
+    return int(found[1]) if found else None
+
+
+def verdict(value: Any) -> int | None:
+    """Reads 1, true, "1" and "Yes" alike."""
+    if isinstance(value, bool | str) and (word := str(value).strip().lower()) in _VERDICTS:
+        return _VERDICTS[word]
+    return whole_number(value)
+
+
+def _blank(value: Any) -> bool:
+    if isinstance(value, str):
+        return not value.strip()
+    # pandas writes a missing value as NaN.
+    return value is None or (isinstance(value, float) and isnan(value))
