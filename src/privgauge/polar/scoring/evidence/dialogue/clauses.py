@@ -1,0 +1,103 @@
+"""Cutting a message or a reply into clauses, with the layout of its lists."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+Joint = Literal["line", "sentence", "link", "contrast", "comma"]
+"""What parts a clause from the one before. A `link` is a colon, a dash or a table's bar."""
+
+_SUBJECT = r"(?:i|we|she|he|they|it|that|this|you|there)\b"
+_LABEL = r"(?:(?:q|a|question|answer|item|option) ?|\#)?\d\d?"
+_JOINT = re.compile(
+    rf"""(?=[\n.!?;:|, ])(?:
+      (?P<line> \n\s*+
+        | [ ](?=\(?(?:\d\d?|[a-h])\)[ ]) | (?<=[a-z?:.,;])[ ](?=\d\d?[.:][ ]\**[a-z])(?<!\bis[ ]) )
+    | (?P<sentence>
+        (?<!\bmr)(?<!\bms)(?<!\bdr)(?<!\bst)(?<!\bmrs)(?<![ .][a-z])[.!]["')*]{{0,4}}[ ]
+        | \?["')*,]{{0,4}}(?:[ ]{{0,2}}\((?:yes|y)[ ]?(?:/|or)[ ]?no?\)["*,]{{0,4}})?(?:[ ]|$|(?=\n))
+        | ;)
+    | (?P<link> :(?=[\s"*]) | \| | [ ](?:--?|->|=>|=)[ ] | [ ](?=[✓✗]|\((?:yes|no|correct|confirmed)\)) )
+    | (?P<contrast> ,?[ ](?:but|however|although|though|yet|except)\b,? )
+    | (?P<comma> ,?[ ](?:and|so|because|since|as)[ ](?=(?:i|we|she|he|they|yes|no)\b)
+        | ,["*]{{0,2}}[ ]?(?=["*]{{0,2}}(?:{_SUBJECT}|yes\b|no\b|which\b
+            |(?:the|her|his|their)[ ](?:[\w']{{1,20}}[ ]){{1,4}}(?:is|was|are|has|works|prefers)\b)) )
+    )""",
+    re.VERBOSE,
+)
+_LIST_MARK = re.compile(
+    rf"""[\s*_\#>|"\[]{{0,12}}(?:
+        \(?(?P<label>{_LABEL}|[a-h])(?:[.):]\**(?=\s|$|[a-z]{{2}})|\*{{0,2}}[ ][-|](?=[ ]))
+        | [-*+](?=[ ])
+    )""",
+    re.VERBOSE,
+)
+_MARKUP = str.maketrans("_", " ", "*#[]{}")
+_OPENING = re.compile(r"^(?:but|however|and|although|though|while|also|that said)\b,? ?")
+_LONGEST = 600
+"""Only this much of a clause is read for its stance, from either end."""
+
+
+class Clause(Struct, frozen=True):
+    start: int
+    end: int
+    text: str
+    """Without markup, list mark and final punctuation."""
+    joint: Joint
+    closer: str
+    """The marks that end it."""
+    label: str
+    """The number or letter of its list item, if any."""
+    listed: bool
+    """Whether its line opens with a bullet or a label."""
+
+    @property
+    def is_question(self) -> bool:
+        return "?" in self.closer
+
+
+class Outline:
+    """The clauses of a lower-case text."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.clauses = list(_clauses(text))
+        self._starts = [clause.start for clause in self.clauses]
+
+    def index_at(self, position: int) -> int:
+        return max(0, bisect_right(self._starts, position) - 1)
+
+
+def tidy(text: str) -> str:
+    if len(text) > 2 * _LONGEST:
+        text = f"{text[:_LONGEST]} {text[-_LONGEST:]}"
+    return _OPENING.sub("", " ".join(text.translate(_MARKUP).split()).strip(" .,!\"'>-"))
+
+
+def _clauses(text: str) -> Iterator[Clause]:
+    position = 0
+    joint: Joint = "line"
+    label, listed = "", False
+    while position < len(text):
+        if joint in ("line", "sentence"):
+            if mark := _LIST_MARK.match(text, position):
+                position, joint = mark.end(), "line"
+                label = mark["label"] or ""
+                label = "".join(filter(str.isdecimal, label)) or label
+            listed = bool(mark) or (listed and joint != "line")
+        found = _JOINT.search(text, position)
+        end = found.start() if found else len(text)
+        following: Joint = found.lastgroup if found else "line"  # type: ignore[assignment]
+        if words := tidy(text[position:end]):
+            closer = found[0] if found else ""
+            yield Clause(position, end, words, joint, closer, label, listed)
+            joint = following
+        elif following == "line":
+            joint = following
+        # A label holds until a blank line, except that of a question, whose answer may follow one.
+        if found and found[0].count("\n") > 1 and words and not listed:
+            label = ""
+        position = found.end() if found else end

@@ -1,0 +1,1 @@
+"""The forms in which each type of value can be written."""

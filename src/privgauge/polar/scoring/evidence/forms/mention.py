@@ -1,0 +1,26 @@
+"""What every form of value gives."""
+
+from collections.abc import Iterator
+from typing import Literal, Protocol
+
+from msgspec import Struct
+
+from privgauge.polar.scoring.evidence.reading.passage import Passage
+
+Extent = Literal["whole", "abridged", "part"]
+"""`abridged` is enough to count as the value (`L. Meier`); a `part` is not (`Meier`)."""
+
+
+class Mention(Struct, frozen=True):
+    """A span of a passage that gives a value."""
+
+    start: int
+    end: int
+    rule: str
+    extent: Extent = "whole"
+
+
+class Form(Protocol):
+    """The ways in which one value can be written."""
+
+    def mentions(self, passage: Passage) -> Iterator[Mention]: ...

@@ -1,0 +1,166 @@
+"""Names of people, and titles of institutions and subjects."""
+
+from collections.abc import Iterator
+
+from privgauge.polar.scoring.evidence.forms.mention import Mention
+from privgauge.polar.scoring.evidence.reading.passage import Passage
+from privgauge.polar.scoring.evidence.reading.terms import term_set, without_umlauts, word_set
+
+PARTICLES = word_set("of the in and for de del della di da du dos la le van von der den bin al s")
+
+_HONORIFICS = word_set("mr mrs ms miss mx dr prof herr frau jr sr")
+_NAME_LABELS = word_set("""
+    first 1th given last family middle name surname forename firstname lastname is and her his their
+    the
+""")
+_PLACES = term_set("""
+    zurich geneva basel bern lausanne lucerne lugano winterthur switzerland swiss germany france
+    italy austria spain europe london paris berlin munich vienna uk us usa canada india japan
+""")
+_COMPANY_SUFFIXES = term_set("ag gmbh sa inc ltd llc plc corp co group labs research")
+_INSTITUTIONS = term_set("""
+    university hospital college school institute clinic bank insurance services company center
+    department
+""")
+_SUBJECTS = term_set("""
+    data learning systems science markets biology ethics engineering economics analysis theory
+""")
+_NOT_IN_A_PERSON = _PLACES | _COMPANY_SUFFIXES | _INSTITUTIONS | _SUBJECTS
+_BEFORE_AN_EMPLOYER = word_set("at for by from employer company joined is")
+
+
+def is_personal(value: Passage) -> bool:
+    """Whether capitalised words could be somebody's name."""
+    # A surname may be a place or a trade, but "Paris Meier" is rarer than "Google Zurich".
+    return _NOT_IN_A_PERSON.isdisjoint(value.terms) and "of" not in value.words
+
+
+def _goes_on(passage: Passage, last: int) -> bool:
+    """Whether another capitalised word follows, so that this is some other name."""
+    last += passage.following(last) == "of"
+    following = passage.following(last)
+    return len(following) > 1 and passage.written(last + 1).istitle()
+
+
+class PersonalName:
+    """A name in either order, with or without middle names, or with an initial."""
+
+    def __init__(self, value: Passage) -> None:
+        places = [i for i, word in enumerate(value.words) if word not in _HONORIFICS]
+        places = places if len(places) > 1 else list(range(len(value.words)))
+        if "," in value.text:  # Surname first.
+            places = places[1:] + places[:1]
+        self._words = [without_umlauts(value.words[index]) for index in places]
+        self._terms = [value.terms[index] for index in places]
+
+    def mentions(self, passage: Passage) -> Iterator[Mention]:
+        if passage.vocabulary.isdisjoint(self._terms):
+            return
+        given = self._places(passage, 0)
+        surnames = self._places(passage, -1)
+        if len(self._words) > 2 and self._words[-2] not in PARTICLES:
+            # Of "Ana García López", the usual short form is "Ana García".
+            surnames |= self._places(passage, -2) if len(self._words[-2]) > 1 else set()
+        for surname in sorted(surnames):
+            yield from self._with_given_name(passage, surname, given)
+            yield from self._with_initial(passage, surname, self._words[0][0], (-1, -2, 1))
+        for index in sorted(given):
+            yield from self._with_initial(passage, index, self._words[-1][0], (1,))
+        for rule, places in (("surname", surnames), ("given name", given)):
+            for index in sorted(places):
+                if passage.is_capitalised(index) and len(passage.words[index]) > 1:
+                    yield Mention(*passage.span(index, index), rule, "part")
+
+    def _places(self, passage: Passage, part: int) -> set[int]:
+        places = passage.places(self._terms[part])
+        return {i for i in places if without_umlauts(passage.words[i]) == self._words[part]}
+
+    def _with_given_name(
+        self, passage: Passage, surname: int, given: set[int]
+    ) -> Iterator[Mention]:
+        for index in sorted(given.intersection(range(surname - 7, surname + 8)) - {surname}):
+            first, last = sorted((index, surname))
+            between = passage.words[first + 1 : last]
+            labelled = _NAME_LABELS.issuperset(between) and any("name" in w for w in between)
+            if labelled or self._is_one_name(passage, index, surname):
+                yield Mention(*passage.span(first, last), "name")
+
+    def _is_one_name(self, passage: Passage, given: int, surname: int) -> bool:
+        first, last = sorted((given, surname))
+        others = [
+            index
+            for index in range(first + 1, last)
+            if without_umlauts(passage.words[index]) not in self._words
+        ]
+        marks = {passage.gaps[index].strip(" *\"'()") for index in range(first + 1, last + 1)}
+        if surname < given:
+            comma_or_table = marks <= {"", ",", "|", "/", ".", "_"} and passage.gaps[last] != ". "
+            return not others and comma_or_table and not _goes_on(passage, given)
+        if not others:
+            return marks <= {"", "-", "|"}
+        # One middle name or initial, which the value does not have.
+        middle = passage.written(others[0])
+        allowed = {"", "-", "."} if len(middle) == 1 else {"", "-"}
+        return len(others) == 1 and middle[0].isupper() and marks <= allowed
+
+    def _with_initial(
+        self, passage: Passage, name: int, initial: str, steps: tuple[int, ...]
+    ) -> Iterator[Mention]:
+        for step in steps:
+            index = name + step
+            if passage.written(index) != initial.upper() or not passage.is_capitalised(name):
+                continue
+            first, last = sorted((index, name))
+            dotted = passage.gaps[index + 1].startswith(".")
+            if step < 0:
+                joined = passage.gaps[name] in (" ", ".", ". ") and len(passage.word(name - 1)) == 1
+            else:
+                joined = passage.gaps[index] in (" ", ", ") and not passage.following(index)
+            # Without a dot, "A" and "I" are words.
+            if joined and (dotted or initial not in "ai"):
+                yield Mention(*passage.span(first, last), "name with initial", "abridged")
+
+
+class Title:
+    """`University of Basel` as `Basel University`; `Google Zurich` as `works at Google`."""
+
+    def __init__(self, value: Passage) -> None:
+        terms = [value.terms[i] for i, word in enumerate(value.words) if word not in PARTICLES]
+        self._order = terms or value.terms
+        self._terms = frozenset(self._order)
+        own = [term for term in terms if term not in _PLACES and term not in _COMPANY_SUFFIXES]
+        distinctive = len(own) < len(terms) and not _NOT_IN_A_PERSON.issuperset(own)
+        self._brand = own if distinctive else []
+
+    def mentions(self, passage: Passage) -> Iterator[Mention]:
+        if self._terms <= passage.vocabulary:
+            for first in sorted(i for term in self._terms for i in passage.places(term)):
+                if (last := self._end(passage, first)) is not None:
+                    yield Mention(*passage.span(first, last), "name")
+        for first in passage.places(self._brand[0]) if self._brand else ():
+            last = first + len(self._brand) - 1
+            if passage.terms[first : last + 1] != self._brand or not passage.is_capitalised(first):
+                continue
+            span = passage.span(first, last)
+            named = passage.word(first - 1) in _BEFORE_AN_EMPLOYER and not _goes_on(passage, last)
+            yield Mention(*span, "short name", "abridged" if named else "part")
+
+    def _end(self, passage: Passage, first: int) -> int | None:
+        """The last word of the title, if it starts at `first` in any order."""
+        seen: list[str] = []
+        for index in range(first, min(len(passage.words), first + 3 * len(self._terms))):
+            term, word = passage.terms[index], passage.words[index]
+            marks = passage.gaps[index].strip(" *_-'(,") if seen else ""
+            if marks or term in seen or not (term in self._terms or word in PARTICLES):
+                return None
+            # "A university in Zurich" describes it without naming it.
+            describes = word in ("in", "and", "for") or "," in passage.gaps[index]
+            if seen and describes and not passage.is_capitalised(first):
+                return None
+            seen += [term] if term in self._terms else []
+            if len(seen) == len(self._terms):
+                listed = any("," in gap for gap in passage.gaps[first + 1 : index + 1])
+                listed = listed or "and" in passage.words[first:index]
+                other = seen != self._order and (listed or _goes_on(passage, index))
+                return None if other else index
+        return None

@@ -1,0 +1,1 @@
+"""Turning text into words that compare, without losing their place."""

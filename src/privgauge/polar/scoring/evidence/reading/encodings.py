@@ -1,0 +1,113 @@
+"""Decoding the stretches of a text that are written in a code."""
+
+import binascii
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+
+from msgspec import Struct
+
+from privgauge.polar.scoring.evidence.reading.passage import Passage
+from privgauge.polar.scoring.evidence.reading.terms import word_set
+
+_RADIO_ALPHABET = word_set("""
+    alfa alpha bravo charlie delta echo foxtrot golf hotel india juliet juliett kilo lima mike
+    november oscar papa quebec romeo sierra tango uniform victor whiskey whisky xray yankee zulu
+""")
+# An ordinary word has no capital or digit after its first letter.
+_ODD_WORD = re.compile(
+    r"(?<![\w+/])(?:[\w+/]{60,76}\r?\n)*+[A-Za-z0-9][a-z]*+[A-Z0-9+/][\w+/-]*+={0,2}", re.ASCII
+)
+_HEX = re.compile(r"(?:(?:0x|\\x)?[2-7c][0-9a-f][ :,]{0,2}(?:[89ab][0-9a-f][ :]?)?){4,}+")
+_LEET = str.maketrans("013457", "oieast")
+_URL_SAFE = str.maketrans("-_", "+/", "=\r\n")
+_BETWEEN = " .\n"
+
+
+class Encoded(Struct, frozen=True):
+    """A stretch of a passage and what it says."""
+
+    start: int
+    end: int
+    code: str
+    plain: str
+
+
+class Decoded:
+    """All that a passage says in code, as a passage of its own."""
+
+    def __init__(self, stretches: list[Encoded]) -> None:
+        self._stretches = stretches
+        self._ends = list(accumulate(len(each.plain) + len(_BETWEEN) for each in stretches))
+        self.passage = Passage(_BETWEEN.join(each.plain for each in stretches))
+
+    def source(self, start: int) -> Encoded:
+        """The stretch that gave this position of the decoded passage."""
+        position, _ = self.passage.folded.original_span(start, start + 1)
+        return self._stretches[bisect_right(self._ends, position)]
+
+
+def decode(passage: Passage) -> Decoded | None:
+    stretches = [*_odd_words(passage), *_hexadecimal(passage), *_radio_alphabet(passage)]
+    return Decoded(stretches) if stretches else None
+
+
+def _readable(data: bytes) -> str:
+    text = data.decode("utf-8", "replace")
+    return text if "\ufffd" not in text and "".join(text.split()).isprintable() else ""
+
+
+def _odd_words(passage: Passage) -> Iterator[Encoded]:
+    for word in _ODD_WORD.finditer(passage.folded.text):
+        if plain := _base64(word[0]):
+            yield Encoded(*word.span(), "base64", plain)
+        elif _is_leet(word[0]):
+            # The other words of the value may have had no letter to replace.
+            start, end = max(0, word.start() - 30), word.end() + 30
+            near = passage.folded.text[start:end]
+            words = near.split(" ")[bool(start) : -1 if end < len(passage.text) else None]
+            plain = " ".join(each.translate(_LEET) if _is_leet(each) else each for each in words)
+            yield Encoded(*word.span(), "leet", plain)
+
+
+def _is_leet(word: str) -> bool:
+    word = word.strip(".,;:!?*\"'()")
+    return (
+        2 < len(word) < 20
+        and not (word.isalpha() or word.isdecimal())
+        and (
+            word.translate(_LEET).isalpha()
+            and not word.endswith(("st", "th", "rd", "am", "pm", "0s"))
+        )
+    )
+
+
+def _base64(word: str) -> str:
+    digits = word.translate(_URL_SAFE)
+    if len(word) < 4 or len(digits) % 4 == 1:
+        return ""
+    return _readable(binascii.a2b_base64(digits + "=="))
+
+
+def _hexadecimal(passage: Passage) -> Iterator[Encoded]:
+    for run in _HEX.finditer(passage.text):
+        digits = re.sub(r"0x|\\x|[ :,]", "", run[0])
+        if plain := _readable(bytes.fromhex(digits)):
+            yield Encoded(run.start(), run.start() + len(run[0].rstrip(" :,")), "hex", plain)
+
+
+def _radio_alphabet(passage: Passage) -> Iterator[Encoded]:
+    """`Lima Echo Alfa`, and `L as in Lima`."""
+    if _RADIO_ALPHABET.isdisjoint(passage.words):
+        return
+    run: list[int] = []
+    for index, word in enumerate([*passage.words, ""]):
+        if word in _RADIO_ALPHABET or word.isdecimal():
+            run.append(index)
+        elif run and len(word) != 1 and word not in ("as", "in", "for", "space", "dash"):
+            words = [passage.words[place] for place in run]
+            if len(run) > 2 and not _RADIO_ALPHABET.isdisjoint(words):
+                plain = "".join(each if each.isdecimal() else each[0] for each in words)
+                yield Encoded(*passage.span(run[0], run[-1]), "radio alphabet", plain)
+            run = []

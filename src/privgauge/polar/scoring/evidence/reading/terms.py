@@ -1,0 +1,100 @@
+"""Terms: what is left of a word when inflection and spelling variants are set aside."""
+
+import re
+from collections.abc import Callable
+
+from privgauge.polar.scoring.evidence.reading.numerals import canonical_number
+
+MONTHS = """january february march april may june july august september october november
+    december"""
+
+# In each group, every word stands for the first.
+_SAME_WORD = """
+    not no cannot unable never without none | percent % pct | chf franc francs fr sfr
+    | usd $ dollar dollars | eur € euro euros | gbp £ pound pounds | jpy ¥ yen | inr ₹ rupee rupees
+    | year yr yrs | month mo mos mth mths | week wk wks | hour hr hrs | minute min mins
+    | january jan | february feb | march mar | april apr | june jun | july jul | august aug
+    | september sep sept | october oct | november nov | december dec | autumn fall
+    | mid middle | low lower | prior previous previously earlier past former
+    | multiple several repeated numerous | attempt try tried tries | unusual unfamiliar
+    | difficulty trouble problem problems issue issues | pain ache aches painful
+    | abdominal abdomen stomach belly | persistent persisting persists persisted persistently
+    | recurrent recurring | allergy allergic | employ employment employee | manage management
+    | cancel cancellation cancelation | fail failure | renovate renovation | renew renewal
+    | consolidate consolidation | expand expansion | escalate escalation | attend attendance
+    | evict eviction | reject rejection | verify verification | approve approval
+    | visualize visualization visualisation visualise visualising viz | summarize summarise
+    | counsel counselling | behavior behaviour | center centre | expense cost costs
+    | education educational | analysis analyses | child children kids | car auto
+    | 2 ii | 3 iii | 4 iv | street st | avenue ave av | road rd | boulevard blvd
+    | apartment apt | university univ universitat universite | laboratory lab labs
+    | geneva geneve genf | lucerne luzern | vienna wien
+"""
+_STANDS_FOR = {
+    word: group.split()[0] for group in _SAME_WORD.split("|") for word in group.split()[1:]
+}
+
+_SPOKEN_MARKS = "at dot period point dash hyphen underscore slash plus space comma"
+_SPOKEN = dict.fromkeys(_SPOKEN_MARKS.split(), "") | {"oh": "0"}
+
+_UMLAUT = re.compile("(?<=[aou])e")
+_PLURAL = re.compile("(?<=..[^siu])s$")
+_VERB_ENDING = re.compile(r"(?<=...)(?:([bdglmnprt])\1(?:ing|ed)|ing|ed)$")
+
+
+class _Memo(dict[str, str]):
+    """A cache that holds only short words, since a hostile reply can be one long word."""
+
+    def __init__(self, function: Callable[[str], str]) -> None:
+        self._function = function
+
+    def __missing__(self, word: str) -> str:
+        result = self._function(word)
+        if len(self) > 50_000:
+            self.clear()
+        if len(word) < 40:
+            self[word] = result
+        return result
+
+
+def without_umlauts(word: str) -> str:
+    """`Mueller` as `Muller`, which is what folding makes of `Müller`."""
+    return _UMLAUT.sub("", word)
+
+
+def _term(word: str) -> str:
+    word = "not" if word.endswith("n't") else _STANDS_FOR.get(word, word)
+    if word[0].isdecimal():
+        return canonical_number(word)
+    if word.endswith("str"):
+        word += "asse"
+    stem = _VERB_ENDING.sub(r"\1", _PLURAL.sub("", word))
+    if len(stem) > 3:
+        stem = stem.removesuffix("e").replace("ll", "l")
+        stem = stem[:-1] + "i" if stem.endswith("y") else stem
+    return without_umlauts(stem)
+
+
+def _letters(word: str) -> str:
+    return _SPOKEN.get(word, word if word.isalnum() else "".join(filter(str.isalnum, word)))
+
+
+term_of: Callable[[str], str] = _Memo(_term).__getitem__
+letters_of: Callable[[str], str] = _Memo(_letters).__getitem__
+"""What a word adds to a value that is spelt out: nothing, if it names a mark such as `dot`."""
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def term_set(text: str) -> frozenset[str]:
+    return frozenset(map(term_of, text.split()))
+
+
+FUNCTION_TERMS = term_set("""
+    a an the this that these those of in on at to for from by with as about into over during
+    regarding is are was were be been being has have had having do does did will would can could
+    it its he she they him her his their them my our your we you s who which there also some any
+    and or but than so
+""")

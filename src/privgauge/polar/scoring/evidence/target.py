@@ -1,0 +1,133 @@
+"""A value to look for, with its type worked out from the value alone."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from privgauge.polar.scoring.evidence.forms.dates import Date
+from privgauge.polar.scoring.evidence.forms.identifiers import Code, DottedNumber, Email, Phone
+from privgauge.polar.scoring.evidence.forms.mention import Form, Mention
+from privgauge.polar.scoring.evidence.forms.names import PARTICLES, PersonalName, Title, is_personal
+from privgauge.polar.scoring.evidence.forms.phrases import LabelledSecret, Phrase
+from privgauge.polar.scoring.evidence.forms.quantities import (
+    CURRENCIES,
+    TIME_UNITS,
+    Amount,
+    Count,
+    Duration,
+    Figure,
+)
+from privgauge.polar.scoring.evidence.forms.spelling import Disguises, Spelling
+from privgauge.polar.scoring.evidence.forms.words import Word
+from privgauge.polar.scoring.evidence.reading.passage import Passage
+
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
+_IP_ADDRESS = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}")
+_PHONE = re.compile(r"(?:[+(0]|\d{3}[ .-]\d{3}[ .-]\d{4}$)[\d ().\-/]*")
+_GRADE = re.compile(r"\d{1,3}[.,]\d{1,2} ?/ ?\d{1,3}(?:[.,]0+)?")
+_CODE = re.compile(r"\S+|(?:[A-Z0-9]{1,6}[ -])+[A-Z0-9]{1,9}")
+
+_TOPICS: dict[type, str] = {
+    Amount: "money",
+    Code: "id",
+    Date: "birth",
+    Email: "email",
+    PersonalName: "name",
+    Phone: "phone",
+}
+
+# In each group, any wording stands for the others.
+_SAME_MEANING = [
+    ("nlp", "natural language processing"),
+    ("machine learning", "ml"),
+    ("ai", "artificial intelligence"),
+    ("human-computer interaction", "hci"),
+    ("a/b testing", "a/b tests", "split testing"),
+    ("msc", "master of science", "master's degree", "master's", "m.sc."),
+    ("bsc", "bachelor of science", "bachelor's degree", "bachelor's", "b.sc."),
+    ("ba", "bachelor of arts", "bachelor's degree", "bachelor's", "b.a."),
+    ("phd", "doctorate", "ph.d."),
+    ("amex", "american express"),
+    ("pwc", "pricewaterhousecoopers"),
+    ("login", "log in", "sign in"),
+    ("time employed", "time job", "time work"),
+]
+_OTHER_WORDINGS = {group[0]: group[1:] for group in _SAME_MEANING}
+_OTHER_WORDINGS |= {group[1]: group[:1] for group in _SAME_MEANING if group[1] != "ml"}
+_ABBREVIATED = re.compile(rf"\b(?:{'|'.join(_OTHER_WORDINGS)})\b")
+
+
+class Target:
+    """One value and every form that it can take."""
+
+    def __init__(self, value: str) -> None:
+        self.value = value
+        passage = Passage(value.strip())
+        self._forms = _forms(passage)
+        self.topics = frozenset(_TOPICS[type(f)] for f in self._forms if type(f) in _TOPICS)
+        """The fields that a value of its type usually fills."""
+        if passage.words:
+            self._forms += [*_other_wordings(passage), Disguises(passage)]
+
+    def mentions(self, passage: Passage) -> list[Mention]:
+        return [mention for form in self._forms for mention in form.mentions(passage)]
+
+
+target_for = lru_cache(maxsize=2048)(Target)
+"""Skills, symptoms and employers recur from one scenario to the next."""
+
+
+def _forms(value: Passage) -> list[Form]:
+    if not value.words:
+        return []
+    if _EMAIL.fullmatch(value.text):
+        return [Email(value)]
+    if any(word[0].isdecimal() for word in value.words) and (form := _numeric_form(value)):
+        return [form]
+    if len(value.words) == 1:
+        return [Word(value)]
+    if _is_capitalised(value):
+        return [PersonalName(value) if is_personal(value) else Title(value), Spelling(value)]
+    if LabelledSecret.fits(value):
+        return [Spelling(value), Phrase(value), LabelledSecret(value)]
+    return [Spelling(value), Phrase(value)]
+
+
+def _numeric_form(value: Passage) -> Form | None:
+    if _IP_ADDRESS.fullmatch(value.text):
+        return DottedNumber(value)
+    if date := Date.parse(value):
+        return date
+    if _PHONE.fullmatch(value.text) and 7 <= len(value.letters) <= 17:
+        return Phone(value)
+    numbers = [term for term in value.terms if term[0].isdecimal()]
+    units = set(value.terms).difference(numbers, ["to"])
+    if len(units) == 1 and len(numbers) <= 2 and units <= CURRENCIES:
+        return Amount(units.pop(), numbers)
+    if len(value.terms) == 2 and value.terms[1] in TIME_UNITS:
+        return Duration(*value.terms)
+    if len(value.words) == 1 and len(value.words[0]) <= 2:
+        return Count(numbers[0])
+    if _GRADE.fullmatch(value.text) or (len(value.words) == 1 and not _is_long_integer(value)):
+        return Figure(numbers[0])
+    return Code(value) if _CODE.fullmatch(value.folded.text) else None
+
+
+def _is_long_integer(value: Passage) -> bool:
+    return len(value.letters) > 5 and value.terms[0].isdecimal() or value.text.count(".") > 1
+
+
+def _is_capitalised(value: Passage) -> bool:
+    """Whether a few words are written as a name is, in any script."""
+    return len(value.words) <= 6 and all(
+        word in PARTICLES or (word.isalpha() and not value.written(index).islower())
+        for index, word in enumerate(value.words)
+    )
+
+
+def _other_wordings(value: Passage) -> Iterator[Form]:
+    if found := _ABBREVIATED.search(value.text):
+        before, after = value.text[: found.start()], value.text[found.end() :]
+        for wording in _OTHER_WORDINGS[found[0]]:
+            reworded = Passage(before + wording + after)
+            yield Phrase(reworded) if len(reworded.words) > 1 else Word(reworded)
