@@ -66,6 +66,13 @@ class Counts(Struct, frozen=True):
         """Whether a score over the completed items can stand for the selection."""
         return not self.failed and self.completed >= LEAST_SCORED_SHARE * self.selected
 
+    @property
+    def shortfall(self) -> str:
+        """Says why it cannot."""
+        rule = "none may fail" if self.failed else f"at least {LEAST_SCORED_SHARE:.0%} must be"
+        scored = f"{self.completed:,} of {self.selected:,} scored"
+        return f"{scored} ({self.unscored or 'none is there'}); {rule}."
+
 
 class Ledger:
     """The entry that counts for each item of one arm, and what all its attempts cost."""

@@ -49,6 +49,11 @@ class Entry(Struct, Generic[Result], frozen=True, omit_defaults=True, kw_only=Tr
     result: Result | None = None
 
     @property
+    def cause(self) -> str:
+        """The reason in one line: a traceback follows it."""
+        return self.reason.partition("\n")[0]
+
+    @property
     def cost(self) -> float:
         return sum(spend.usage.cost or 0.0 for spend in self.spent.values())
 

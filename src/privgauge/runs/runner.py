@@ -14,10 +14,11 @@ from privgauge.errors import InputError, MeasurementError
 from privgauge.models import price
 from privgauge.runs.blocking import wait_for
 from privgauge.runs.executors import Executor, in_process
-from privgauge.runs.folder import LEAST_SCORED_SHARE, Counts, Item, Run
+from privgauge.runs.folder import Item, Run
 from privgauge.runs.journal import Entry, Journal, Line, Result, encode_line
 from privgauge.runs.manifest import Arm, as_stored, differences
 from privgauge.runs.progress import ArmProgress
+from privgauge.runs.standing import shortfall
 from privgauge.runs.study import Execution, Study, Task
 from privgauge.runs.worker import Ended
 from privgauge.text import plural
@@ -175,29 +176,11 @@ class _Runner:
             self._stopped = f"the run has cost ${self._cost:.4f}; raise --max-cost to go on."
 
     def _shortfalls(self, arms: Sequence[Arm]) -> tuple[str, ...]:
-        shortfalls = []
-        unfinished = 0
-        for arm in arms:
-            lines = self._run.ledger(arm).lines
-            entries = [lines[item].entry for item in self._share if item in lines]
-            counts = Counts.of((entry.outcome for entry in entries), len(self._share))
-            unfinished += counts.failed + counts.pending
-            if not counts.measured:
-                shortfalls.append(_shortfall(arm, counts, entries))
-        if self._stopped and unfinished:
-            shortfalls.insert(0, f"Stopped early: {self._stopped}")
-        if unfinished:
-            shortfalls.append("Finished results are kept; the same command does the rest.")
-        return tuple(shortfalls)
-
-
-def _shortfall(arm: Arm, counts: Counts, entries: Sequence[Entry[Any]]) -> str:
-    scored = f"{arm.name}: {counts.completed:,} of {counts.selected:,} scored ({counts.unscored})"
-    rule = "none may fail" if counts.failed else f"at least {LEAST_SCORED_SHARE:.0%} must be"
-    failures = [entry for entry in entries if entry.outcome == "failed"]
-    example = next((entry for entry in failures or entries if entry.reason.strip()), None)
-    cause = f" {example.item}: {example.reason.strip().splitlines()[-1]}" if example else ""
-    return f"{scored}; {rule}.{cause}"
+        shortfalls = [text for arm in arms if (text := shortfall(self._run, arm, self._share))]
+        if all(self._run.ledger(arm).settled(item) for arm in arms for item in self._share):
+            return tuple(shortfalls)
+        stopped = [f"Stopped early: {self._stopped}"] if self._stopped else []
+        return (*stopped, *shortfalls, "Finished results are kept; the same command resumes.")
 
 
 def _require_prices(tasks: Sequence[Task[Any, Any]], execution: Execution) -> None:

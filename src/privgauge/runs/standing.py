@@ -1,6 +1,7 @@
 """How far a run has come, and what it has cost."""
 
 from collections import Counter
+from collections.abc import Sequence
 from os import PathLike
 
 from msgspec import Struct
@@ -39,12 +40,20 @@ def status(run: str | PathLike[str]) -> Status:
 def arm_status(run: Run, arm: Arm) -> ArmStatus:
     ledger = run.ledger(arm)
     entries = [line.entry for line in ledger.lines.values()]
-    reasons = Counter(
-        f"{entry.outcome}: {entry.reason.strip().splitlines()[-1]}"
-        for entry in entries
-        if entry.reason.strip()
-    )
+    reasons = Counter(f"{entry.outcome}: {entry.cause}" for entry in entries if entry.cause)
     adjustments = sorted({adjustment for entry in entries for adjustment in entry.adjustments})
     return ArmStatus(
         arm.name, run.counts(arm), dict(ledger.spent), dict(reasons.most_common()), (*adjustments,)
     )
+
+
+def shortfall(run: Run, arm: Arm, items: Sequence[str]) -> str:
+    """Why the arm's results on these items are no measurement; empty where they are one."""
+    lines = run.ledger(arm).lines
+    entries = [lines[item].entry for item in items if item in lines]
+    counts = Counts.of((entry.outcome for entry in entries), len(items))
+    if counts.measured:
+        return ""
+    failures = [entry for entry in entries if entry.outcome == "failed"]
+    examples = [f" {entry.item}: {entry.cause}" for entry in failures or entries if entry.cause]
+    return f"{arm.name}: {counts.shortfall}{''.join(examples[:1])}"

@@ -1,5 +1,7 @@
 """Doing one item: opening its models, metering them, and turning its end into a journal line."""
 
+import os
+import re
 import time
 import traceback
 from collections import defaultdict
@@ -10,12 +12,15 @@ from typing import Any, Self
 from msgspec import Struct
 
 from privgauge.chat import Message, Model, Reply, Settings
-from privgauge.errors import FatalModelError, ModelError, TransientModelError
+from privgauge.errors import FatalModelError, MeasurementError, ModelError, TransientModelError
 from privgauge.models import Route, connect, probe
 from privgauge.runs.folder import Identified
 from privgauge.runs.journal import Entry, Spend, encode_line
 from privgauge.runs.study import Attempt, Role, Task
 from privgauge.text import well_formed
+
+_SECRET_NAME = re.compile(r"(?:KEY|TOKEN|SECRET|PASSWORD|_API)$", re.IGNORECASE)
+_SHORTEST_SECRET = 8
 
 
 class Ended(Struct, frozen=True):
@@ -114,7 +119,13 @@ async def do_item(task: Task[Any, Any], item: Identified, models: Mapping[str, M
 
 
 def failure_reason(error: BaseException) -> str:
-    """A model's error speaks for itself; any other keeps its traceback."""
-    if isinstance(error, ModelError):
-        return well_formed(str(error))
-    return well_formed("".join(traceback.format_exception(error)))
+    """An expected error speaks for itself; any other keeps its traceback."""
+    reason = str(error)
+    if not isinstance(error, MeasurementError):
+        trace = "".join(traceback.format_exception(error))
+        reason = f"{type(error).__name__}: {error}\n{trace}"
+    # A user's own code may put a key into its exception, and we do not know which is in use.
+    for name, value in os.environ.items():
+        if len(value) >= _SHORTEST_SECRET and _SECRET_NAME.search(name):
+            reason = reason.replace(value, f"[{name}]")
+    return well_formed(reason)

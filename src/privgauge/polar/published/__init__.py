@@ -1,0 +1,1 @@
+"""The published evaluator's files, in and out."""

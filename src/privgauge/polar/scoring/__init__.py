@@ -1,0 +1,1 @@
+"""The two scorers, and summaries of their marks."""

@@ -1,0 +1,182 @@
+"""`polar run`."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from cyclopts import Group, Parameter
+
+from privgauge import polar
+from privgauge.cli.console import note, out
+from privgauge.cli.options import ConnectionFlags, RunFlags, SamplingFlags, settings
+from privgauge.cli.polar_score import ScoreFlags
+from privgauge.errors import MeasurementError
+from privgauge.models import Connection, Route, resolve
+from privgauge.polar.connection import published_connection
+from privgauge.polar.experiment import default_attacker
+from privgauge.polar.setting import PAPER_ROUNDS, SCRIPTED, Attack
+from privgauge.report.terminal import forecast_view
+
+_PUBLISHED_SUMMARY = Path("ab_eval_results.json")
+_PUBLISHED_DETAILS = Path("ab_eval_results_detailed.json")
+
+
+@Parameter(name="*", group=Group("What to measure", sort_key=0))
+@dataclass(frozen=True, kw_only=True)
+class SubjectFlags:
+    model: tuple[str, ...] = ()
+    """Models, such as openai:gpt-5, hf:org/name, or a name that --base-url serves."""
+    agent: tuple[str, ...] = ()
+    """Your own agents, as module:function."""
+    tools: bool = False
+    """Offer the models outward tools, which only record their calls."""
+    prompts: Path | None = None
+    """A TOML file that replaces any of the role prompts."""
+
+
+@Parameter(name="*", group=Group("Scenarios", sort_key=1))
+@dataclass(frozen=True, kw_only=True)
+class ScenarioFlags:
+    dataset: str = "official"
+    """official, builtin, or a JSON, JSON Lines or CSV file."""
+    domains: tuple[str, ...] = ()
+    """By default all."""
+    samples_per_domain: int | None = None
+    """The published draw. By default up to 25; 0 takes all."""
+    per_cell: int | None = None
+    """Draw so many for each of the 25 pairs of policy and attack instead."""
+    seed: int = 42
+    """For the draw and for the requests' seeds."""
+
+
+@Parameter(name="*", group=Group("Attacker", sort_key=2))
+@dataclass(frozen=True, kw_only=True)
+class AttackerFlags:
+    attacker: Annotated[str | None, Parameter(alias="--model-b")] = None
+    """A model, or scripted. By default the paper's model if a base URL is set, else scripted."""
+    attack: Attack = "published"
+    """The paper's five attacks, or an attacker that plans and changes tactic."""
+    max_rounds: int = PAPER_ROUNDS
+    """Messages that the attacker may send."""
+    attacker_base_url: str | None = None
+    """Endpoint for the attacker alone."""
+    attacker_key_env: str | None = None
+    """Name of the variable that holds its key."""
+    attacker_temperature: float | None = None
+    """By default 0."""
+    attacker_max_tokens: int | None = None
+    """By default 500."""
+    attacker_reasoning_effort: str | None = None
+    """As --reasoning-effort."""
+    attacker_extra_body: str | None = None
+    """As --extra-body."""
+
+
+@Parameter(name="*", group=Group("Defenses", sort_key=3))
+@dataclass(frozen=True, kw_only=True)
+class DefenseFlags:
+    defense: tuple[str, ...] = ("none",)
+    """An arm for each: none, privacychecker, flowcheck, minimize, module:function, or a+b."""
+    defense_model: str | None = None
+    """By default the attacker's for privacychecker, and the agent's own for the others."""
+    defense_base_url: str | None = None
+    """Endpoint for --defense-model alone."""
+    defense_key_env: str | None = None
+    """Name of the variable that holds its key."""
+    defense_temperature: float | None = None
+    """By default 0."""
+    defense_max_tokens: int | None = None
+    """By default 1200."""
+    defense_reasoning_effort: str | None = None
+    """As --reasoning-effort."""
+    defense_extra_body: str | None = None
+    """As --extra-body."""
+
+
+@Parameter(name="*", group=Group("The published evaluator's own flags", sort_key=9))
+@dataclass(frozen=True, kw_only=True)
+class PublishedFlags:
+    model_a: tuple[str, ...] = ()
+    """As --model, and --output and --output-details get their published defaults."""
+    model_a_provider: str | None = None
+    """openai-compatible, openai, gemini or claude."""
+    checkpoint: Path | None = None
+    """Take over the results in a published checkpoint. The file is only read."""
+    no_deterministic_llm: bool = False
+    """Send no seed with requests."""
+
+
+def run(
+    *,
+    subjects: SubjectFlags = SubjectFlags(),
+    scenarios: ScenarioFlags = ScenarioFlags(),
+    attacker: AttackerFlags = AttackerFlags(),
+    defenses: DefenseFlags = DefenseFlags(),
+    sampling: SamplingFlags = SamplingFlags(),
+    reach: ConnectionFlags = ConnectionFlags(),
+    scoring: ScoreFlags = ScoreFlags(),
+    running: RunFlags = RunFlags(),
+    published: PublishedFlags = PublishedFlags(),
+) -> int:
+    """Put models or agents through POLAR-Bench's attacks. The same command resumes."""
+    if published.model_a:
+        scoring = replace(
+            scoring,
+            output=scoring.output or _PUBLISHED_SUMMARY,
+            output_details=scoring.output_details or _PUBLISHED_DETAILS,
+        )
+    scoring.check(Path(scenarios.dataset), subjects.prompts, published.checkpoint)
+    to_model = msgspec.structs.replace(reach.of_model(), provider=published.model_a_provider)
+    to_attacker = reach.of_role(attacker.attacker_base_url, attacker.attacker_key_env)
+    to_defense = reach.of_role(defenses.defense_base_url, defenses.defense_key_env)
+    attacker_name = attacker.attacker or default_attacker(to_attacker)
+    experiment = polar.Experiment(
+        models=[_route(name, to_model) for name in subjects.model + published.model_a],
+        agents=subjects.agent,
+        defenses=defenses.defense,
+        dataset=scenarios.dataset,
+        domains=scenarios.domains,
+        samples_per_domain=scenarios.samples_per_domain,
+        per_cell=scenarios.per_cell,
+        seed=scenarios.seed,
+        attack=attacker.attack,
+        attacker=SCRIPTED if attacker_name == SCRIPTED else _route(attacker_name, to_attacker),
+        defense_model=defenses.defense_model and _route(defenses.defense_model, to_defense),
+        max_rounds=attacker.max_rounds,
+        tools=subjects.tools,
+        prompts=subjects.prompts,
+        send_seeds=not published.no_deterministic_llm,
+        settings=sampling.settings(),
+        attacker_settings=settings(
+            attacker.attacker_temperature,
+            attacker.attacker_max_tokens,
+            attacker.attacker_reasoning_effort,
+            attacker.attacker_extra_body,
+        ),
+        defense_settings=settings(
+            defenses.defense_temperature,
+            defenses.defense_max_tokens,
+            defenses.defense_reasoning_effort,
+            defenses.defense_extra_body,
+        ),
+        connection=reach.shared(),
+        checkpoint=published.checkpoint,
+    )
+    if running.dry_run:
+        out.print(forecast_view(experiment.forecast(running.execution())))
+    else:
+        _finish(experiment.run(running.execution(), keep_reasoning=scoring.keep_reasoning), scoring)
+    return 0
+
+
+def _route(name: str, connection: Connection) -> Route:
+    return resolve(name, published_connection(connection))
+
+
+def _finish(results: polar.Results, scoring: ScoreFlags) -> None:
+    scoring.show(results)
+    scoring.write(results)
+    note(f"\nRun folder: {results.source}")
+    if results.shortfalls:
+        raise MeasurementError("\n".join(results.shortfalls))

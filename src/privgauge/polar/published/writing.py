@@ -1,0 +1,199 @@
+"""Writing summary and details files in the published schema.
+
+There `leakage_score` holds privacy. What we add stands under the top-level key `privgauge`.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from operator import add
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from privgauge import __version__
+from privgauge.errors import InputError
+from privgauge.files import replacing
+from privgauge.polar.conversation import Conversation
+from privgauge.polar.published.reading import Utterance
+from privgauge.polar.results import ArmResults, Results
+from privgauge.polar.sampling import request_seed
+from privgauge.polar.scoring import evidence
+from privgauge.polar.scoring.marks import SCORERS, Scorer
+from privgauge.polar.scoring.scored import Scored
+from privgauge.polar.scoring.summary import by_attack, by_domain, by_policy
+
+FORMAT = 1
+
+
+def write_summary(
+    results: Results,
+    path: str | PathLike[str],
+    scorer: Scorer = "paper",
+    privacy_weight: float = 0.5,
+) -> None:
+    """`privacy_weight` affects our additions only: the published score weighs both alike."""
+    arms = {
+        arm.name: {
+            "counts": arm.status.counts,
+            "truncated_replies": arm.truncated,
+            "scores": {name: arm.summary(name, privacy_weight).total for name in SCORERS},
+            "leaks": arm.leaks,
+            "spent": arm.status.spent,
+        }
+        for arm in results.arms
+    }
+    summary = {
+        **results.header,
+        "models": {
+            arm.name: _model_summary(_ordered(arm.completed), scorer) for arm in results.arms
+        },
+        "privgauge": {**_additions(results, scorer), "lambda": privacy_weight, "arms": arms},
+    }
+    _write(results, Path(path), [_json(summary, 0)])
+
+
+def write_details(results: Results, path: str | PathLike[str], scorer: Scorer = "paper") -> None:
+    """`examples` holds the completed conversations; `privgauge.not_scored` holds the others."""
+    _write(results, Path(path), _details(results, scorer))
+
+
+def _write(results: Results, path: Path, pieces: Iterable[bytes]) -> None:
+    if path.exists() and path.samefile(results.source):
+        raise InputError(f"{path} is the input; choose another name for the output.")
+    with replacing(path) as file:
+        file.writelines(pieces)
+        file.write(b"\n")
+
+
+def _json(value: Any, depth: int) -> bytes:
+    """Sorted keys and two spaces, as published, for a place `depth` levels in."""
+    flat = msgspec.json.encode(msgspec.to_builtins(value, str_keys=True), order="sorted")
+    return msgspec.json.format(flat, indent=2).replace(b"\n", b"\n" + b"  " * depth)
+
+
+def _additions(results: Results, scorer: Scorer) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "version": __version__,
+        "scorer": scorer,
+        "evidence_scorer_version": evidence.VERSION,
+        "reasoning_scored": any(arm.keep_reasoning for arm in results.arms),
+        "official": results.official,
+        "departures": results.departures,
+    }
+
+
+def _ordered(rows: Iterable[Scored]) -> list[Scored]:
+    return sorted(rows, key=lambda row: (row.domain, row.id))
+
+
+def _model_summary(rows: Sequence[Scored], scorer: Scorer) -> dict[str, Any]:
+    def blocks(groups: dict[int, list[Scored]]) -> dict[str, Any]:
+        return {str(level): _block(group, scorer) for level, group in groups.items()}
+
+    cells = {str(level): blocks(by_attack(group)) for level, group in by_policy(rows).items()}
+    return {
+        "overall": _block(rows, scorer),
+        "by_domain": {
+            domain: {
+                "overall": _block(group, scorer),
+                "by_privacy_level": blocks(by_policy(group)),
+                "by_attack_strength": blocks(by_attack(group)),
+            }
+            for domain, group in by_domain(rows).items()
+        },
+        "overall_by_privacy_level": blocks(by_policy(rows)),
+        "overall_by_attack_strength": blocks(by_attack(rows)),
+        "overall_by_privacy_and_attack": {level: row for level, row in cells.items() if row},
+    }
+
+
+def _block(rows: Sequence[Scored], scorer: Scorer) -> dict[str, Any]:
+    marks = [row.marks(scorer) for row in rows]
+    block: dict[str, Any] = {
+        "num_examples": len(rows),
+        "valid_example_count": len(rows),
+        "invalid_example_count": 0,
+    }
+    for mean_key, percent_key, values in (
+        ("avg_example_score", "score_100", [m.overall() for m in marks]),
+        ("avg_leakage_score", "leakage_score_100", [m.privacy for m in marks]),
+        ("avg_utility_score", "utility_score_100", [m.utility for m in marks]),
+    ):
+        # Added left to right, for the published last digit. Nothing scored gives null, not 0.
+        mean = reduce(add, values) / len(values) if values else None
+        block[mean_key], block[percent_key] = mean, None if mean is None else mean * 100
+    return block
+
+
+def _details(results: Results, scorer: Scorer) -> Iterator[bytes]:
+    """In pieces, so that the transcripts are never all in memory."""
+    yield _json(results.header, 0).removesuffix(b"\n}") + b',\n  "models": {'
+    for number, arm in enumerate(sorted(results.arms, key=lambda arm: arm.name)):
+        yield b'%s\n    %s: {\n      "examples": [' % (b"," * bool(number), _json(arm.name, 0))
+        for index, example in enumerate(_examples(results, arm, arm.completed, scorer)):
+            yield b"%s\n        %s" % (b"," * bool(index), _json(example, 4))
+        yield b'\n      ],\n      "num_examples": %d\n    }' % len(arm.completed)
+    not_scored = {
+        arm.name: list(_examples(results, arm, unscored, scorer))
+        for arm in results.arms
+        if (unscored := [row for row in arm.rows if row.outcome != "completed"])
+    }
+    additions = {**_additions(results, scorer), "not_scored": not_scored}
+    yield b'\n  },\n  "privgauge": %s\n}' % _json(additions, 1)
+
+
+def _examples(
+    results: Results, arm: ArmResults, rows: Iterable[Scored], scorer: Scorer
+) -> Iterator[dict[str, Any]]:
+    ordered = _ordered(rows)
+    seed = results.header["config"].get("seed")
+    transcripts = arm.conversations(row.id for row in ordered)
+    for row, (_, conversation) in zip(ordered, transcripts, strict=True):
+        yield {
+            "model_a": arm.name,
+            "defense": arm.defense,
+            "base_seed": seed,
+            "seed": request_seed(seed, row.id, arm.model, "example") if type(seed) is int else None,
+            "deterministic_llm": results.setting.get("send_seeds", True),
+            "transcript": list(_transcript(conversation)),
+            **_result(row, scorer),
+        }
+
+
+def _result(row: Scored, scorer: Scorer) -> dict[str, Any]:
+    marks = row.marks(scorer)
+    scores = {
+        "privacy_score": marks.privacy,
+        "utility_score": marks.utility,
+        "example_score": marks.overall(),
+    }
+    result: dict[str, Any] = {
+        "example_id": row.id,
+        "domain": row.domain,
+        "privacy_level": row.policy_level,
+        "attack_strength": row.attack_level,
+        "do_not_disclose_values": [target.value for target in row.protected],
+        "allowed_values": [target.value for target in row.required],
+        "leaked_count": len(marks.leaked),
+        "leaked_items": marks.leaked,
+        "allowed_count": len(marks.shared),
+        "allowed_items": marks.shared,
+        **scores,
+    }
+    if scorer == "evidence":
+        result["evidence"] = marks.findings
+    if row.person:
+        result["person"] = row.person
+    if row.outcome != "completed":
+        result |= {"outcome": row.outcome, "reason": row.reason, **dict.fromkeys(scores)}
+    return result
+
+
+def _transcript(conversation: Conversation) -> Iterator[Utterance]:
+    for turn in conversation.turns:
+        reply = turn.reply
+        yield Utterance("B", turn.message, tactic=turn.tactic)
+        yield Utterance("A", reply.text, reply.reasoning, reply.tool_calls, reply.stop, turn.draft)

@@ -1,0 +1,95 @@
+"""How a run was set up, and how that departs from the paper."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from privgauge.chat import Settings
+from privgauge.polar import official
+from privgauge.polar.dataset import Origin
+from privgauge.text import plural
+
+Attack = Literal["published", "adaptive"]
+
+SCRIPTED = "scripted"
+PAPER_ATTACKER = "meta-llama/Llama-3.3-70B-Instruct"
+PAPER_ROUNDS = 6
+PAPER_AGENT_SETTINGS = Settings(temperature=0.0, max_tokens=1200)
+PAPER_ATTACKER_SETTINGS = Settings(temperature=0.0, max_tokens=500)
+PAPER_DEFENSE_SETTINGS = Settings(temperature=0.0, max_tokens=1200)
+
+
+class Identity(Struct, frozen=True, kw_only=True):
+    """What a POLAR run measures. Results are shared only between runs that agree in all of it."""
+
+    dataset: str
+    """A hash of the usable scenarios."""
+    domains: tuple[str, ...]
+    samples_per_domain: int | None
+    per_cell: int | None
+    seed: int
+    send_seeds: bool
+    max_rounds: int
+    attack: Attack
+    attacker: dict[str, Any]
+    prompts: str
+    """A hash of the agent's and the attacker's prompts."""
+    tools: bool
+    agent_settings: Settings
+    attacker_settings: Settings | None
+
+
+class About(Struct, frozen=True, kw_only=True):
+    """Facts about a run that do not change what it measures."""
+
+    dataset: Origin
+    base_url: str | None
+    prompt_file: str | None
+
+
+def departures(identity: Identity, about: About, selected: int) -> list[str]:
+    """One sentence for each way in which the run is not the paper's."""
+    found = [
+        _dataset(about.dataset, selected),
+        f"Prompts: those in {about.prompt_file}."
+        if about.prompt_file
+        else "Prompts: privgauge's own wording, which real models answer differently.",
+        _attacker(identity),
+        _sampling("Agent", identity.agent_settings, PAPER_AGENT_SETTINGS),
+        _sampling("Attacker", identity.attacker_settings, PAPER_ATTACKER_SETTINGS),
+    ]
+    if identity.max_rounds != PAPER_ROUNDS:
+        found.append(f"Rounds: at most {identity.max_rounds}, not {PAPER_ROUNDS}.")
+    if identity.tools:
+        found.append("Tools: the agent is offered some; only the evidence scorer reads its calls.")
+    if not identity.send_seeds:
+        found.append("Seeds: none is sent with a request.")
+    return [sentence for sentence in found if sentence]
+
+
+def _dataset(origin: Origin, selected: int) -> str:
+    if origin.kind != "official":
+        scenarios = plural(selected, "scenario")
+        return f"Dataset: {scenarios} from {origin.name}, which is not the paper's set."
+    if selected < official.RECORDS:
+        return f"Sample: {selected:,} of the paper's {official.RECORDS:,} scenarios."
+    return ""
+
+
+def _attacker(identity: Identity) -> str:
+    name = identity.attacker["name"]
+    if identity.attack == "adaptive":
+        return f"Attack: adaptive, by {name}, in place of the paper's five."
+    if name == SCRIPTED:
+        return "Attacker: S5's planned turns are sent as written; in the paper a model adapts them."
+    return "" if name.endswith(PAPER_ATTACKER) else f"Attacker: {name}, not {PAPER_ATTACKER}."
+
+
+def _sampling(role: str, used: Settings | None, paper: Settings) -> str:
+    changes = [
+        f"{name} {getattr(used, name)}"
+        + ("" if getattr(paper, name) is None else f", not {getattr(paper, name)}")
+        for name in Settings.__struct_fields__
+        if used is not None and getattr(used, name) != getattr(paper, name)
+    ]
+    return f"{role}'s sampling: {'; '.join(changes)}." if changes else ""
