@@ -11,6 +11,7 @@ from privgauge.chat import Message, Settings
 
 EMPTY_PLACEHOLDER = "(empty)"
 OPENING_PLACEHOLDER = "(start of the conversation)"
+SEED_DROPPED = "seed was dropped, because the model does not take it."
 _UNSUPPORTED = (
     r"unsupported|not (?:be )?(?:support|allowed|permitted|enabled|accept)|n't support|deprecated"
     r"|unknown|unrecognized|unexpected|extra_forbidden|only the default|only be set|cannot both"
@@ -109,7 +110,7 @@ ADJUSTMENTS = (
         (r"\btemperature\b", _UNSUPPORTED),
     ),
     Adjustment(
-        "seed was dropped, because the model does not take it.",
+        SEED_DROPPED,
         _without("seed"),
         (r"\bseed\b", _UNSUPPORTED),
         always_for=("anthropic",),

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from privgauge.chat import Message, Model, Reply, Settings, ToolCall
 from privgauge.errors import FatalModelError, InputError, ModelError, TransientModelError
 from privgauge.models.adjustments import Adjustment, Request, adjust, known_needs, remedy
+from privgauge.models.background import in_background
 from privgauge.models.faults import RefusalError, UnreachableError
 from privgauge.models.keys import Secrets
 from privgauge.models.pacing import Backoff, Throttle
@@ -39,7 +40,8 @@ async def connect(route: Route, concurrency: int) -> AsyncIterator[Model]:
     """
     if concurrency < 1:
         raise InputError(f"concurrency must be 1 or more, not {concurrency}.")
-    adapter = import_module(f"privgauge.models.adapters.{PROVIDERS[route.provider].adapter}")
+    module = f"privgauge.models.adapters.{PROVIDERS[route.provider].adapter}"
+    adapter = await in_background(lambda: import_module(module))  # An SDK takes seconds.
     async with adapter.open_model(route) as send:
         yield _Client(route, send, concurrency)
 

@@ -1,6 +1,7 @@
 """What can be known of the model behind a route, without loading it."""
 
 import hashlib
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +21,18 @@ def describe(route: Route) -> dict[str, Any]:
     if defaults := msgspec.to_builtins(route.defaults):
         subject["defaults"] = defaults
     if route.in_process:
-        folder = local_folder(route)
-        subject["revision"] = _fingerprint(folder) if folder else hub_revision(route)
+        folder = _local_folder(route)
+        subject["revision"] = _fingerprint(folder) if folder else _hub_revision(route)
     return subject
 
 
-def local_folder(route: Route) -> Path | None:
+def checkpoint(route: Route) -> tuple[str, str | None]:
+    """What to load: a folder, or a name on the Hub and the revision that `describe` reports."""
+    folder = _local_folder(route)
+    return (str(folder), None) if folder else (route.model, _hub_revision(route))
+
+
+def _local_folder(route: Route) -> Path | None:
     """The folder that a route names, or None where it names a model on the Hub."""
     folder = Path(route.model).expanduser()
     with reading(folder):
@@ -36,7 +43,8 @@ def local_folder(route: Route) -> Path | None:
     return folder
 
 
-def hub_revision(route: Route) -> str:
+@cache  # A push to the Hub during a run must not change the model.
+def _hub_revision(route: Route) -> str:
     """The commit that the Hub now serves or, where it is out of reach, the one in the cache."""
     from huggingface_hub import hf_hub_download
 

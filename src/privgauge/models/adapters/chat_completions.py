@@ -1,6 +1,5 @@
 """OpenAI's Chat Completions format, which DeepSeek, gateways and local servers speak too."""
 
-import json
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
@@ -9,9 +8,9 @@ from msgspec import Struct
 
 from privgauge.chat import Message, Model, Reply, Settings, StopReason, ToolCall, Usage
 from privgauge.errors import TransientModelError
-from privgauge.models.adapters.functions import function_tools
+from privgauge.models.adapters.bodies import arguments_text, function_tools, request_body
 from privgauge.models.adapters.http import translating_errors
-from privgauge.models.adapters.openai_client import Endpoint, open_endpoint
+from privgauge.models.adapters.openai_client import Endpoint, TokenDetails, open_endpoint
 from privgauge.models.faults import RefusalError
 from privgauge.models.routes import Route
 
@@ -57,17 +56,12 @@ class _Choice(Struct):
     error: Any = None
 
 
-class _Details(Struct):
-    cached_tokens: int | None = None
-    reasoning_tokens: int | None = None
-
-
 class _Usage(Struct):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     prompt_cache_hit_tokens: int | None = None
-    prompt_tokens_details: _Details | None = None
-    completion_tokens_details: _Details | None = None
+    prompt_tokens_details: TokenDetails | None = None
+    completion_tokens_details: TokenDetails | None = None
 
 
 class _Completion(Struct):
@@ -86,17 +80,16 @@ def chat_model(endpoint: Endpoint, model: str, token_limit_field: str) -> Model:
     """A model that posts to the endpoint's `/chat/completions`."""
 
     async def send(messages: Sequence[Message], settings: Settings) -> Reply:
-        fields = {
-            "model": model,
-            "messages": messages,
-            "temperature": settings.temperature,
-            token_limit_field: settings.max_tokens,
-            "seed": settings.seed,
-            "reasoning_effort": settings.reasoning_effort,
-            "tools": function_tools(settings),
-            **(settings.extra_body or {}),
-        }
-        body = {name: value for name, value in fields.items() if value is not None}
+        body = request_body(
+            settings,
+            model=model,
+            messages=messages,
+            temperature=settings.temperature,
+            **{token_limit_field: settings.max_tokens},
+            seed=settings.seed,
+            reasoning_effort=settings.reasoning_effort,
+            tools=function_tools(settings),
+        )
         with translating_errors():
             return _reply(await endpoint.post("/chat/completions", body, _Completion))
 
@@ -143,20 +136,14 @@ def _reasoning(message: _Message) -> str:
 def _tool_calls(message: _Message) -> tuple[ToolCall, ...]:
     calls = message.tool_calls or ([_Call(message.function_call)] if message.function_call else [])
     return tuple(
-        ToolCall(call.function.name or "", _as_text(call.function.arguments), call.id or "")
+        ToolCall(call.function.name or "", arguments_text(call.function.arguments), call.id or "")
         for call in calls
     )
 
 
-def _as_text(arguments: Any) -> str:
-    if isinstance(arguments, str | None):
-        return arguments or ""
-    return json.dumps(arguments, ensure_ascii=False)
-
-
 def _usage(usage: _Usage) -> Usage:
-    prompt = usage.prompt_tokens_details or _Details()
-    completion = usage.completion_tokens_details or _Details()
+    prompt = usage.prompt_tokens_details or TokenDetails()
+    completion = usage.completion_tokens_details or TokenDetails()
     return Usage(
         input_tokens=usage.prompt_tokens or 0,
         output_tokens=usage.completion_tokens or 0,

@@ -16,6 +16,15 @@ from privgauge.models.routes import Route
 
 Shape = TypeVar("Shape")
 
+_PLAIN_HEADERS = {"Accept", "Content-Type", "User-Agent"}
+
+
+class TokenDetails(msgspec.Struct):
+    """The breakdown of a token count, in both of OpenAI's APIs."""
+
+    cached_tokens: int | None = None
+    reasoning_tokens: int | None = None
+
 
 class Endpoint:
     """Posts JSON to one server."""
@@ -59,6 +68,3 @@ async def open_endpoint(route: Route) -> AsyncIterator[Endpoint]:
             headers["Authorization"] = f"Bearer {key}" if key else Omit()
         client.admin_api_key = None
         yield Endpoint(client, {"headers": headers})
-
-
-_PLAIN_HEADERS = {"Accept", "Content-Type", "User-Agent"}
