@@ -99,14 +99,15 @@ class Experiment:
         Failed conversations raise nothing: look at `Results.shortfalls`.
         """
         cache = ScoreCache(keep_reasoning=keep_reasoning)
-        receipt = execute(self._study(), execution or Execution(), cache.watch)
+        receipt = execute(self.study(), execution or Execution(), cache.watch)
         return run_results(receipt.run, receipt.arms, cache, receipt.shortfalls)
 
     def forecast(self, execution: Execution | None = None) -> list[Forecast]:
         """Estimate the requests, tokens and cost that `run` would add."""
-        return forecast(self._study(), execution or Execution())
+        return forecast(self.study(), execution or Execution())
 
-    def _study(self) -> Study[Scenario, Conversation]:
+    def study(self) -> Study[Scenario, Conversation]:
+        """The scenarios and each arm's work, for a runner."""
         dataset = load(self.dataset)
         domains, drawn = self._draw(dataset)
         ids = [listing.id for listing in drawn]
