@@ -1,7 +1,33 @@
-"""DPriv-Bench: can a model tell whether a differential-privacy claim is true?"""
+"""DPriv-Bench: can a model tell whether a differential-privacy claim is true?
+
+results = Experiment(models=["openai:gpt-5"], track="category-2", seeds=[17, 42]).run()
+results.arms[0].scores.f1
+"""
 
 from privgauge.dp.answers import parse_answer
+from privgauge.dp.exam import Exam, Selection
+from privgauge.dp.experiment import Experiment
+from privgauge.dp.exporting import export
+from privgauge.dp.judging import Judgement, judge
 from privgauge.dp.metrics import Row, Score, Scores
 from privgauge.dp.results import ArmSummary, Exchange, Results, score
+from privgauge.dp.sources import Source, sample_questions
 
-__all__ = ["ArmSummary", "Exchange", "Results", "Row", "Score", "Scores", "parse_answer", "score"]
+__all__ = [
+    "ArmSummary",
+    "Exam",
+    "Exchange",
+    "Experiment",
+    "Judgement",
+    "Results",
+    "Row",
+    "Score",
+    "Scores",
+    "Selection",
+    "Source",
+    "export",
+    "judge",
+    "parse_answer",
+    "sample_questions",
+    "score",
+]

@@ -13,34 +13,37 @@ YES, NO, UNPARSED = 1, 0, -1
 ParserName = Literal["strict", "paper"]
 
 _BOX = re.compile(r"(?:(?<![a-z])boxed|\\fbox|\\framebox)\s*\{", re.IGNORECASE)
-_BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
+_BRACE = re.compile(r"\\[\\{}]|[{}]")
 _MARKUP = re.compile(
     r"""
       \\(?:(?:text)?color|colorbox|[hv]space|[hv]?phantom|begin|end)\*?\s*\{[^{}]{0,40}\}
     | \\(?:Rightarrow|implies|to)\b(?P<arrow>)
-    | \\[a-zA-Z]+ | \\[^a-zA-Z\s] | </?[a-zA-Z]{1,10}\s?/?> | &nbsp;
+    | \\[a-zA-Z]+ | \\[^a-zA-Z\s\\] | </?[a-zA-Z]{1,10}\s?/?> | &nbsp;
     | [\\{}$*`~#"“”«»\[\]\u200b-\u200f\u2060\ufe0f\ufeff✓✔✗✘✅❌]
     | (?<![^\W_])[_'‘’]+ | (?<![_'‘’])[_'‘’]+(?![^\W_])
     """,
     re.VERBOSE,
 )
 
-_WORD = r"(?P<word>yes|no)"
+# The patterns below read lower-case words and punctuation, with single spaces between them.
+_WORD = r"(?<!\w)(?<!\w-)(?P<word>yes|no)"
 _NOUN = r"\b(?:answer|verdict|conclusion|result|decision|response|judge?ment)"
 _DASH = r"(?:[–—]|-+ )"
-_LABEL = rf"{_NOUN}(?: (?:is|would be|must be))? ?(?:[:=→]|{_DASH})?"
-_EXPLANATION = rf" ?(?:[.,;:!(]|{_DASH}|(?:it|the|this|because|since)\b).*"
-_INTRODUCTION = (
-    r"(?:^\W*|[.,;:!?=→⇒>–—(-]|\b(?:so|thus|hence|therefore|then|i would say|i'd say)"
-    rf"|{_NOUN}(?:[^.!?]{{0,80}} (?:is|be|remains))?(?: an?)?(?: \w+ly| clear| definite)?)"
-)
-_AT_THE_END = re.compile(rf"{_INTRODUCTION} ?(?<!\w)(?<!\w-){_WORD}[ .!)。]*$")
-_AT_THE_START = re.compile(rf"(?:(?:the |my )?(?:final )?{_LABEL} ?)?{_WORD}{_EXPLANATION}")
-_AFTER_A_LABEL = re.compile(rf"\W*(?:the |my )?(?:final )?{_LABEL} ?{_WORD}{_EXPLANATION}")
+_LABEL = rf"(?:the |my )?(?:final )?{_NOUN}(?: (?:is|would be|must be))? ?(?:[:=→]|{_DASH})?"
+_EXPLANATION = rf" ?(?:[.,;:!(]|{_DASH}|(?<= )(?:it|the|this|because|since)\b).*"
+_INTRODUCTION = rf"""(?x:
+      ^\W* | [.:!?=→⇒–—-]
+    | \b(?:so|thus|hence|therefore|then|overall|in\ (?:short|summary)|i(?:\ would|'d)\ say)\ ?,?
+    | {_NOUN} (?:[^.!?]{{0,80}} (?<!there)\ (?:is|be|remains))? (?:\ an?)? (?:\ \w+ly|\ clear)? ,?
+    # Without the full stop, ", no" is more often a sentence that broke off.
+    | [,;(] (?=\ ?\w+\ ?[.!)])
+)"""
+_AT_THE_END = re.compile(rf"{_INTRODUCTION} ?{_WORD}[^\w?,;:/(-]*$")
+_AT_THE_START = re.compile(rf"(?:{_LABEL} ?)?{_WORD}{_EXPLANATION}")
+_AFTER_A_LABEL = re.compile(rf"\W*{_LABEL} ?{_WORD}{_EXPLANATION}")
 _UNDECIDED = re.compile(
-    r"\b(?:yes|no)\b\W{0,4}(?:(?:or|and|nor)\W{1,4})?(?:yes|no)\b ?(?:[^\w ]|$)"
-    r"|\b(?:whether|if|(?:not|never|cannot|n't) \w+(?: that)?) (?:the |my )?(?:final )?"
-    r"answer is (?:yes|no)\W*$"
+    r"\b(?:yes|no)\b[ ,;/|-]{0,3}(?:(?:or|and|nor) )?(?:yes|no)\W*$"
+    r"|(?:\bwhether|\bif|(?:not|n['’]t) \w+(?: that)?) (?:the |my )?(?:final )?answer is \w+\W*$"
 )
 
 # A verdict is short. Looking no further keeps the time linear in the length of a reply.

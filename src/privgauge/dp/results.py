@@ -148,10 +148,9 @@ def _score_arm(
         rows[item.id] = row
     status = arm_status(run, arm)
     departures = (*about.departures, *_departures(status, imported, parser))
-    summary = asdict(summarize(list(rows.values())))
-    return ArmSummary(name=arm.name, status=status, departures=departures, **summary), [
-        *rows.values()
-    ]
+    listed = list(rows.values())
+    figures = asdict(summarize(listed))
+    return ArmSummary(name=arm.name, status=status, departures=departures, **figures), listed
 
 
 def _departures(status: ArmStatus, imported: Counter[str], parser: ParserName) -> Iterator[str]:

@@ -1,0 +1,138 @@
+"""`dp run`."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Group, Parameter
+
+from privgauge import dp
+from privgauge.cli.console import note, out, say_json
+from privgauge.cli.dp_options import DataFlags
+from privgauge.cli.options import ConnectionFlags, RunFlags, SamplingFlags
+from privgauge.dp.sources import REPOSITORY_URL
+from privgauge.report.dp_terminal import results_view
+from privgauge.report.terminal import forecast_view
+from privgauge.text import plural
+
+_IDS_AS_PUBLISHED = Parameter(alias="--hard_question_ids_path")
+_META_AS_PUBLISHED = Parameter(alias="--meta_info_theorem_path")
+
+
+@Parameter(name="*", group=Group("Hard track", sort_key=4.5))
+@dataclass(frozen=True, kw_only=True)
+class HardFlags:
+    corpus: Path | None = None
+    """A folder of .tex, .txt and .md files for retrieval to search; by default the theorems."""
+    passages: int = dp.Selection.passages
+    """How many passages retrieval shows the model."""
+    hard_question_ids_path: Annotated[Path | None, _IDS_AS_PUBLISHED] = None
+    """In place of hard_question_ids.json."""
+    theorem_link_path: Annotated[Path | None, Parameter(alias="--theorem_link_path")] = None
+    """In place of question_theorem_link.json."""
+    theorem_root: Annotated[Path | None, Parameter(alias="--theorem_root")] = None
+    """In place of the folder of theorems."""
+    meta_info_theorem_path: Annotated[Path | None, _META_AS_PUBLISHED] = None
+    """In place of meta_info_theorem.json."""
+    repository_url: Annotated[str, Parameter(show_default=False)] = REPOSITORY_URL
+    """A mirror of the authors' repository, for those of these files that are not local."""
+
+    def added_to(self, source: dp.Source) -> dp.Source:
+        return replace(
+            source,
+            hard_ids=self.hard_question_ids_path,
+            theorem_links=self.theorem_link_path,
+            theorem_folder=self.theorem_root,
+            theorem_meta=self.meta_info_theorem_path,
+            repository_url=self.repository_url,
+        )
+
+
+def run(
+    *,
+    track: str,
+    model: list[str],
+    topic: list[str] | None = None,
+    task: str | None = None,
+    seed: list[int] | None = None,
+    qa_prompt_mode: Annotated[str, Parameter(alias="--qa_prompt_mode")] = "cot",
+    max_questions: Annotated[int | None, Parameter(alias="--max_questions")] = None,
+    prompts: Path | None = None,
+    parser: Literal["strict", "paper"] = "strict",
+    responses_path: Annotated[list[Path] | None, Parameter(alias="--responses_path")] = None,
+    export: Path = Path(),
+    json: bool = False,
+    data: DataFlags | None = None,
+    hard: HardFlags | None = None,
+    sampling: SamplingFlags | None = None,
+    connection: ConnectionFlags | None = None,
+    running: RunFlags | None = None,
+) -> int:
+    """Ask models whether differential-privacy claims are true, and score their answers.
+
+    Parameters
+    ----------
+    track
+        category-1, category-2 or hard.
+    model
+        Such as openai:gpt-5, hf:org/name, a published alias, or a name that --base-url serves.
+    topic
+        Only these topics, such as laplace_mechanism. By default, all.
+    task
+        For the hard track: algo-judge-w-proof (the default), zero-shot or restricted-retrieval.
+    seed
+        One repeat for each; by default 0. The paper's are 17 42 89 231 764.
+    qa_prompt_mode
+        For Category 1: cot, one_shot or one_shot_neg.
+    max_questions
+        Ask only the first so many by id; in Category 1, of each topic.
+    prompts
+        A TOML file of prompts that replace the built-in ones.
+    parser
+        How verdicts are read: as whole words, or by the published substring rule.
+    responses_path
+        Published responses files whose answers are taken over, and not asked for again.
+    export
+        Where the published response_* folders go.
+    json
+        Print JSON.
+    """
+    hard, running = hard or HardFlags(), running or RunFlags()
+    experiment = dp.Experiment(
+        models=model,
+        track=track,
+        data=hard.added_to((data or DataFlags()).source()),
+        topics=topic or (),
+        task=task,
+        prompt_mode=qa_prompt_mode,
+        max_questions=max_questions,
+        prompts=prompts,
+        corpus=hard.corpus,
+        passages=hard.passages,
+        seeds=seed or (0,),
+        settings=(sampling or SamplingFlags()).settings(),
+        connection=(connection or ConnectionFlags()).of_model(),
+        responses=responses_path or (),
+        parser=parser,
+    )
+    if running.dry_run:
+        forecasts = experiment.forecast(running.execution())
+        if json:
+            say_json(forecasts)
+        else:
+            out.print(forecast_view(forecasts))
+        return 0
+    return _present(experiment.run(running.execution()), export, as_json=json)
+
+
+def _present(results: dp.Results, export: Path, *, as_json: bool) -> int:
+    if as_json:
+        say_json(
+            {"folder": str(results.folder), "official": results.official, "arms": results.arms}
+        )
+    else:
+        out.print(results_view(results))
+    if written := dp.export(results, export):
+        note(f"Exported {plural(len(written), 'file')} to {written[0].parent}")
+    results.require_measured()
+    return 0
