@@ -1,0 +1,170 @@
+"""What privgauge itself costs, beside an Inspect AI task, the `openai` SDK and bare aiohttp.
+
+Each client is a whole process that sends the same requests to a server on loopback. privgauge
+also loads the dataset, holds the dialogue, writes its journal, scores twice and reports; the
+others replay its requests from a file.
+"""
+
+import argparse
+import heapq
+import os
+import platform
+import statistics
+import tempfile
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from bench import PRIVGAUGE, Workload, measure
+
+CONCURRENCY = 64
+COPIES = 10
+OURS, INSPECT, SDK, FLOOR = "privgauge", "Inspect AI task", "openai SDK loop", "bare aiohttp"
+BASELINES = {INSPECT: "inspect_task.py", SDK: "bare_sdk.py", FLOOR: "bare_aiohttp.py"}
+
+
+@dataclass(frozen=True)
+class Sizes:
+    small: int = 1250
+    full: int = 7852
+    latency: float = 1.0
+    at_once: int = 256
+
+
+QUICK = Sizes(small=100, full=500, latency=0.1, at_once=16)
+
+
+def against(what, value, limit, unit=""):
+    verdict = "met" if value <= limit else "MISSED"
+    print(f"  {what:<48}{value:>9,.2f}{unit:<3} at most {limit:,g}{unit}: {verdict}")
+
+
+def heading(workload, remark=""):
+    megabytes = workload.dataset.stat().st_size / 1e6
+    counts = f"{len(workload.lengths):,} conversations, {workload.requests:,} requests"
+    print(f"\n{counts}, {megabytes:,.0f} MB{remark}")
+
+
+def side_by_side(workload, baselines):
+    heading(workload, f", {CONCURRENCY} at once")
+    print(f"  {'':<18}{'CPU s':>8}{'ms/request':>12}{'wall s':>8}{'peak MB':>9}{'ours/this':>11}")
+    costs = {}
+    with workload.served() as bench:
+        commands = {name: bench.baseline(BASELINES[name], CONCURRENCY) for name in baselines}
+        for name, command in {OURS: bench.privgauge(CONCURRENCY), **commands}.items():
+            cost = costs[name] = bench.run(command, workload.requests)
+            print(
+                f"  {name:<18}{cost.cpu:>8.2f}{1000 * cost.cpu / workload.requests:>12.3f}"
+                f"{cost.wall:>8.1f}{cost.megabytes:>9.0f}{costs[OURS].cpu / cost.cpu:>11.2f}"
+            )
+    for name, limit in {SDK: 2, INSPECT: 0.2}.items():
+        if name in costs:
+            against(f"CPU, over the {name}'s", costs[OURS].cpu / costs[name].cpu, limit)
+    return costs[OURS]
+
+
+def small(sizes, workload_of):
+    """CPU for each request, beside all three."""
+    if not find_spec("inspect_ai"):
+        raise SystemExit("This part needs Inspect AI. Run pip install 'privgauge[inspect]'.")
+    side_by_side(workload_of(sizes.small), [SDK, FLOOR, INSPECT])
+
+
+def full(sizes, workload_of):
+    """CPU and memory at the release's size, beside the two bare loops."""
+    cost = side_by_side(workload_of(sizes.full), [SDK, FLOOR])
+    against("peak memory", cost.megabytes, 300, " MB")
+
+
+def tenfold(sizes, workload_of):
+    """Time and memory with ten copies of each record."""
+    workload = workload_of(sizes.full, COPIES)
+    heading(workload, f", and {COPIES} times as many")
+    with workload.served() as bench:
+        once = bench.run(bench.privgauge(CONCURRENCY), workload.requests)
+        many = bench.run(bench.privgauge(CONCURRENCY, workload.copies), COPIES * workload.requests)
+    against(f"wall time, {many.wall:.1f} s over {once.wall:.1f} s", many.wall / once.wall, 11)
+    against(f"CPU time, {many.cpu:.1f} s over {once.cpu:.1f} s", many.cpu / once.cpu, 11)
+    against("peak memory", many.megabytes, 1000, " MB")
+
+
+def latency(sizes, workload_of):
+    """Wall time with a slow server, against what its latency alone allows."""
+    workload = workload_of(sizes.full)
+    heading(workload, f", {sizes.latency:g} s of latency, {sizes.at_once} at once")
+    with workload.served(sizes.latency) as bench:
+        wall = bench.run(bench.privgauge(sizes.at_once), workload.requests).wall
+    # The requests of one conversation cannot overlap.
+    least = sizes.latency * max(workload.requests / sizes.at_once, *workload.lengths)
+    lanes = [0] * sizes.at_once
+    for length in workload.lengths:
+        heapq.heapreplace(lanes, lanes[0] + length)
+    against(f"wall time, {wall:.1f} s over the least, {least:.1f} s", wall / least, 1.15)
+    in_order = sizes.latency * max(lanes)
+    print(f"  A client that costs nothing, in the same order, would take {in_order:.1f} s.")
+
+
+def resume(sizes, workload_of):
+    """Giving the command of a finished run again."""
+    workload = workload_of(sizes.full)
+    heading(workload, ", all finished")
+    with workload.served() as bench:
+        bench.run(bench.privgauge(CONCURRENCY), workload.requests)
+        cost = bench.run(bench.privgauge(CONCURRENCY), requests=0)
+    against(f"resuming ({cost.cpu:.2f} s of CPU)", cost.wall, 5, " s")
+
+
+def help_text(sizes, workload_of):
+    """privgauge --help."""
+    costs = [measure([*PRIVGAUGE, "--help"], Path.cwd()) for _ in range(9)]
+    cpu = statistics.median(cost.cpu for cost in costs)
+    print("\nprivgauge --help")
+    against(
+        f"median of 9 ({cpu:.2f} s of CPU)", statistics.median(c.wall for c in costs), 0.3, " s"
+    )
+
+
+PARTS = {
+    "small": small,
+    "full": full,
+    "tenfold": tenfold,
+    "latency": latency,
+    "resume": resume,
+    "help": help_text,
+}
+
+
+def options():
+    parser = argparse.ArgumentParser(
+        description=__doc__,
+        epilog="parts:\n" + "\n".join(f"  {name:<9}{part.__doc__}" for name, part in PARTS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("parts", nargs="*", metavar="PART", help="by default, all")
+    parser.add_argument("--quick", action="store_true", help="small sizes, to try things out")
+    parser.add_argument("--keep", type=Path, help="keep the workloads here, and use them again")
+    parser.add_argument("--source", type=Path, help="take the records from this dataset")
+    given = parser.parse_args()
+    if unknown := [name for name in given.parts if name not in PARTS]:
+        parser.error(f"unknown part {unknown[0]!r}. Known: {', '.join(PARTS)}.")
+    return given
+
+
+def main():
+    given = options()
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
+    if given.quick:
+        print("At these sizes start-up weighs heavily. The targets are for the full sizes.")
+    with tempfile.TemporaryDirectory() as temporary:
+        root = (given.keep or Path(temporary)).resolve()
+        root.mkdir(parents=True, exist_ok=True)
+
+        def workload_of(conversations, copies=1):
+            return Workload(root, given.source and given.source.resolve(), conversations, copies)
+
+        for name in given.parts or PARTS:
+            PARTS[name](QUICK if given.quick else Sizes(), workload_of)
+
+
+if __name__ == "__main__":
+    main()
