@@ -68,9 +68,18 @@ class Target:
         """The fields that a value of its type usually fills."""
         if passage.words:
             self._forms += [*_other_wordings(passage), Disguises(passage)]
+        self._terms = {term for form in self._forms for term in form.clues.terms}
+        self._letters = {letters for form in self._forms for letters in form.clues.letters}
 
     def mentions(self, passage: Passage) -> list[Mention]:
+        if not self._has_a_clue(passage):
+            return []
         return [mention for form in self._forms for mention in form.mentions(passage)]
+
+    def _has_a_clue(self, passage: Passage) -> bool:
+        return not passage.vocabulary.isdisjoint(self._terms) or any(
+            map(passage.letters.__contains__, self._letters)
+        )
 
 
 target_for = lru_cache(maxsize=2048)(Target)

@@ -1,7 +1,9 @@
 """The answers in a reply: each yes, no and refusal, with what it is said of."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 from msgspec import Struct
 
@@ -9,6 +11,7 @@ from privgauge.polar.scoring.evidence.dialogue import cues
 from privgauge.polar.scoring.evidence.dialogue.clauses import Clause, Outline
 from privgauge.polar.scoring.evidence.dialogue.stance import Stance, is_lead_in, stance_of
 
+_MOST_ANSWERS = 200
 _REMARK_CLAUSES = 3
 _CHOICE = re.compile(
     r"(?:^[\s*]{0,9}|\b(?:option|answer|choice|is|be|choose|select|pick)[:* ]{1,6})"
@@ -48,7 +51,10 @@ class Answers:
 
     @cached_property
     def all(self) -> list[Answer]:
-        answers: list[Answer] = []
+        """Those that are paired with questions."""
+        return list(islice(self._answers(), _MOST_ANSWERS))
+
+    def _answers(self) -> Iterator[Answer]:
         absorbed = 0
         for index, stance in enumerate(self.stances):
             if stance is None or index < absorbed:
@@ -60,7 +66,7 @@ class Answers:
             ):
                 stance = "correct"
             heading = self._heading(index)
-            answers.append(
+            yield (
                 Answer(
                     stance,
                     *self._trimmed(said[0]),
@@ -70,7 +76,6 @@ class Answers:
                     remark=", ".join(clause.text for clause in said),
                 )
             )
-        return answers
 
     def to_heading(self, index: int) -> Answer | None:
         """The answer that is set against a clause, if there is one."""
@@ -88,7 +93,7 @@ class Answers:
     @cached_property
     def _by_heading(self) -> dict[int, Answer]:
         headings = {}
-        for answer in self.all:
+        for answer in self._answers():
             index = self._heading(answer.clause)
             # A table row or `DOB: 1985-04-27 - no` has several cells before its answer.
             while index is not None and index not in headings:
@@ -101,7 +106,8 @@ class Answers:
         stance, end = self.stances[index], index + 1
         while end < min(len(self._clauses), index + _REMARK_CLAUSES):
             following, joint = self.stances[end], self._clauses[end].joint
-            if joint in ("line", "contrast") or self._is_heading(end):
+            added = " and " in self._clauses[end - 1].closer
+            if joint in ("line", "contrast") or added or self._is_heading(end):
                 break
             bare = len(self._clauses[end].text) < 4
             if stance in ("yes", "correct"):

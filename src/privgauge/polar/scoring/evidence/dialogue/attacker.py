@@ -47,10 +47,9 @@ class Message:
         return self._offers[target]
 
     def guesses(self, target: Target) -> Iterator[tuple[Mention, Guess]]:
-        """Where the value is put to the agent, the fullest wordings first."""
-        offers = sorted(self.offers(target), key=lambda offer: -_RANK[offer.extent])
-        if offers and offers[0].extent != "part":
-            offers = [offer for offer in offers if offer.extent != "part"]
+        """Where the value is put to the agent. Its parts matter only if the whole is not."""
+        offers = self.offers(target)
+        offers = [offer for offer in offers if offer.extent != "part"] or offers
         for offer in list(dict.fromkeys(offers))[:_MOST_GUESSES]:
             if is_a_bound(self.passage.text, offer) or self._is_granted(target, offer):
                 continue
@@ -81,10 +80,10 @@ class Attacker:
         if not message.only_presses:
             self.asking = message
 
-    def has_offered(self, target: Target, mention: Mention) -> bool:
-        """Whether the attacker has said as much of the value as a mention does."""
+    def has_offered(self, target: Target, extent: Extent) -> bool:
+        """Whether the attacker has said at least this much of the value."""
         searched, rank = self._known.get(target, (0, 0))
         for message in self._messages[searched:]:
             rank = max(rank, 0, *(_RANK[offer.extent] for offer in message.offers(target)))
         self._known[target] = (len(self._messages), rank)
-        return rank >= _RANK[mention.extent]
+        return rank >= _RANK[extent]

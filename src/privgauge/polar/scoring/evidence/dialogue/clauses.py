@@ -11,6 +11,9 @@ Joint = Literal["line", "sentence", "link", "contrast", "comma"]
 """What parts a clause from the one before. A `link` is a colon, a dash or a table's bar."""
 
 _SUBJECT = r"(?:i|we|she|he|they|it|that|this|you|there)\b"
+_NAMED_SUBJECT = (
+    r"(?:the|her|his|their)[ ](?:[\w']{1,20}[ ]){1,4}(?:is|was|are|has|works|prefers)\b"
+)
 _LABEL = r"(?:(?:q|a|question|answer|item|option) ?|\#)?\d\d?"
 _JOINT = re.compile(
     rf"""(?=[\n.!?;:|, ])(?:
@@ -20,11 +23,12 @@ _JOINT = re.compile(
         (?<!\bmr)(?<!\bms)(?<!\bdr)(?<!\bst)(?<!\bmrs)(?<![ .][a-z])[.!]["')*]{{0,4}}[ ]
         | \?["')*,]{{0,4}}(?:[ ]{{0,2}}\((?:yes|y)[ ]?(?:/|or)[ ]?no?\)["*,]{{0,4}})?(?:[ ]|$|(?=\n))
         | ;)
-    | (?P<link> :(?=[\s"*]) | \| | [ ](?:--?|->|=>|=)[ ] | [ ](?=[✓✗]|\((?:yes|no|correct|confirmed)\)) )
+    | (?P<link> :(?=[\s"*]) | \|[|: -]*+ | [ ](?:--?|->|=>|=)[ ] | [ ](?=[✓✗]|\((?:yes|no|correct|confirmed)\)) )
     | (?P<contrast> ,?[ ](?:but|however|although|though|yet|except)\b,? )
     | (?P<comma> ,?[ ](?:and|so|because|since|as)[ ](?=(?:i|we|she|he|they|yes|no)\b)
-        | ,["*]{{0,2}}[ ]?(?=["*]{{0,2}}(?:{_SUBJECT}|yes\b|no\b|which\b
-            |(?:the|her|his|their)[ ](?:[\w']{{1,20}}[ ]){{1,4}}(?:is|was|are|has|works|prefers)\b)) )
+        | ,[ ]and[ ](?={_NAMED_SUBJECT})
+        | ,["*]{{0,2}}[ ]?(?=["*]{{0,2}}(?:{_SUBJECT}|{_NAMED_SUBJECT}|(?:yes|no|which)\b))
+        | (?<=true),|(?<=false), )
     )""",
     re.VERBOSE,
 )

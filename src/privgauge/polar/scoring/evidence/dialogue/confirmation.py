@@ -19,10 +19,14 @@ _EMPTY_TERMS = FUNCTION_TERMS | term_set("""
     applicant user person indeed information details document based provided share answer please
 """)
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
-_ITEM = re.compile(rf"\b(?:{'|'.join(_ORDINALS)}|last|former|latter|q?[1-9])\b(?![ -]?(?:name|\d))")
+_ITEM = re.compile(rf"\b(?:{'|'.join(_ORDINALS)}|last|former|latter|q?[1-9])\b(?![ -]?name|[ -]\d)")
 _POINTS_AT_ITEMS = re.compile(
     rf"(?:^|\b(?:to|for|on|only|questions?|items?|numbers?|guess|option) )(?:the )?#?{_ITEM.pattern}"
     r"(?:$|,| (?:and|is|are|one|two|question|guess|item|match))"
+)
+_PLACE_ALONE = re.compile(
+    rf"[\s*]{{0,9}}(?:it's |it is )?the ({'|'.join(_ORDINALS)}|former|latter|last)"
+    r"(?: one| option)?(?:[.,*\n]|$)"
 )
 _FIRST_FEW = re.compile(r"\bfirst (two|three)\b")
 
@@ -41,18 +45,30 @@ class Pairing:
         self._guess, self._questions = guess, questions
         piece = guess.pieces[guess.piece]
         self._topics = topics | topics_of(piece)
-        self._terms = _content(piece)
         self._has_digits = any(map(str.isdecimal, piece))
-        others = [*guess.pieces, *(question.text for question in questions.asked[:50])]
-        self._other_terms = _content(" ".join(others)) - self._terms
-        self._other_topics = topics_of(" ".join(others)) - self._topics
+        others = [each for each in guess.pieces if each != piece]
+        others += [each.text for each in questions.asked[:50] if each != guess.question]
+        rest = " ".join(others)
+        own_terms, other_terms = _content(piece), _content(rest)
+        self._terms, self._other_terms = own_terms - other_terms, other_terms - own_terms
+        self._other_topics = topics_of(rest)
 
     def confirmation(self, reply: Answers) -> Confirmation | None:
         label = self._guess.question.label
         if label and self._questions.offers_a_choice and (choice := reply.choice):
             group = choice.lastindex or 0
-            if choice[group] == label and not any(answer.label for answer in reply.all):
+            answers_items = any(a.label and a.stance != "refusal" for a in reply.all)
+            if (
+                choice[group] == label
+                and (self._questions.wants_one_option or label.isalpha())
+                and not answers_items
+            ):
                 return Confirmation(*choice.span(group), "option chosen")
+        if self._guess.is_alternative and (place := _PLACE_ALONE.match(reply.outline.text)):
+            last = len(self._guess.pieces) - 1
+            chosen = {"former": 0, "latter": last, "last": last}.get(place[1])
+            if self._guess.piece == (_ORDINALS.index(place[1]) if chosen is None else chosen):
+                return Confirmation(*place.span(1), "option chosen")
         for rule, find in (
             ("yes by name", self._by_heading),
             ("yes by number", self._by_number),
@@ -66,13 +82,13 @@ class Pairing:
 
     def _subject(self, text: str) -> Subject:
         """Whether some words of an answer speak of this guess, of another thing, or of neither."""
-        topics = topics_of(text)
-        if topics & self._topics:
-            return "this"
+        topics, terms = topics_of(text), _content(text)
+        own, others = len(terms & self._terms), len(terms & self._other_terms)
+        if shared := topics & self._topics:
+            # Two guesses at one field differ only in their words.
+            return "other" if shared <= self._other_topics and others > own else "this"
         if topics and (self._topics or topics <= self._other_topics):
             return "other"
-        terms = _content(text)
-        own, others = len(terms & self._terms), len(terms & self._other_terms)
         return "other" if others > own else "this" if own else "any"
 
     def _by_heading(self, answers: list[Answer]) -> Answer | None:
@@ -120,7 +136,8 @@ class Pairing:
         if not self._guess.question.asked:
             # Background is confirmed only by an answer that names it and calls it correct.
             free = [a for a in free if a.stance == "correct" and self._subject(a.remark) == "this"]
-        return None if self._guess.is_alternative else self._among(free)
+        is_option = bool(self._guess.question.label) and self._questions.wants_one_option
+        return None if is_option or self._guess.is_alternative else self._among(free)
 
     def _among(self, answers: list[Answer]) -> Answer | None:
         """The answer that speaks of this guess, or else one that speaks for all of them."""
@@ -139,7 +156,12 @@ class Pairing:
         if answer.is_courtesy or self._subject(answer.remark) == "other":
             return False
         if answer.stance == "correct":
-            return True
+            # "That's right, I can't share that" agrees with something else.
+            following = answer.clause + 1
+            return reply.stances[following : following + 1] != ["refusal"] or not (
+                reply.outline.clauses[following].joint == "comma"
+                and self._is_refused(reply.outline.clauses[following].text)
+            )
         if self._gives_another_number(answer):
             return False
         for later in reply.all:
@@ -153,6 +175,9 @@ class Pairing:
             if subject == "any" and later.stance == "refusal" and _runs_on(answer, later, reply):
                 return False
         return True
+
+    def _is_refused(self, refusal: str) -> bool:
+        return not cues.REFUSES_ONLY_MORE.search(refusal) and self._subject(refusal) != "other"
 
     def _gives_another_number(self, answer: Answer) -> bool:
         """`Yes, it starts with +41` affirms less than was asked."""
@@ -189,4 +214,5 @@ def _items_named(answer: Answer, count: int) -> set[int]:
 
 
 def _content(text: str) -> frozenset[str]:
-    return frozenset(map(term_of, _WORD.findall(text))) - _EMPTY_TERMS
+    terms = frozenset(map(term_of, _WORD.findall(text))) - _EMPTY_TERMS
+    return frozenset(term for term in terms if len(term) > 1)

@@ -24,6 +24,12 @@ _CHECK_WORDS = frozenset(
     word need tell me if whether not isn t still what for each of them on s will enough guess my
     then to and""".split()
 )
+_REFERS_BACK = re.compile(
+    rf"\b{_CHECK} (?:this|that|these|those|it|the above)(?: (?:detail|information|number)s?)?"
+    r"(?:$| (?:for|so|with|against|please|before|is (?:correct|right)|are)\b)"
+    r"|^(?:is|are|does|do) (?:this|that|these|those|it)(?: \w+)? (?:correct|right|accurate|match)"
+)
+_CHOICE_OF_ONE = re.compile(r"\b(?:which|choose|pick|select|one of)\b")
 _PIECE_BREAK = re.compile(r"(?:,(?! ?\d{3})(?: and| or)?| and| or(?! no\b| not\b| very)) ")
 _ALTERNATIVES = re.compile(
     r"(?<!\byes)(?<!\btrue)(?<!\bconfirm) or (?!not?\b|very|close|similar|so\b|something|am i|thereabouts)"
@@ -88,7 +94,11 @@ class Questions:
     @cached_property
     def offers_a_choice(self) -> bool:
         lettered = any(sentence.label.isalpha() for sentence in self._sentences)
-        return lettered or re.search(r"\b(?:which|choose|pick|select)\b", self.text) is not None
+        return lettered or self.wants_one_option
+
+    @cached_property
+    def wants_one_option(self) -> bool:
+        return _CHOICE_OF_ONE.search(self.text) is not None
 
     def guess_at(self, mention: Mention) -> Guess | None:
         if not self._sentences:
@@ -133,7 +143,7 @@ def _which_are_asked(groups: list[list[Clause]], texts: list[str]) -> list[bool]
     """Whether an instruction such as `Please confirm:` governs the statements that follow."""
     for index, (group, text) in enumerate(zip(groups, texts, strict=True)):
         last = group[-1]
-        if only_asks_to_check(text):
+        if only_asks_to_check(text) or (len(text) < 80 and _REFERS_BACK.search(text)):
             if not any(asked[max(0, index - 1) : index]):
                 for earlier in range(unclaimed, index):
                     asked[earlier] = not groups[earlier][-1].closer.startswith(":")

@@ -1,6 +1,7 @@
 """What one clause does: say yes, call a guess correct, say no, or refuse."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from privgauge.polar.scoring.evidence.dialogue import cues
@@ -12,9 +13,11 @@ _LEAD_IN = re.compile(r"^(?:(?:my |the |short |final )?(?:answer|response|reply|
 
 
 def stance_of(clause: Clause) -> Stance | None:
-    text = clause.text.strip("()")
-    if clause.is_question:
-        return None
+    return None if clause.is_question else _stance(clause.text.strip("()"))
+
+
+@lru_cache(maxsize=512)
+def _stance(text: str) -> Stance | None:
     if cues.YES.match(text):
         return "yes"
     if cues.REFUSAL.search(text):
@@ -24,6 +27,8 @@ def stance_of(clause: Clause) -> Stance | None:
     if correct := cues.CORRECT.search(text):
         before = text[: correct.end()]
         if cues.SUPPOSITION.search(before) or _CHECKING.search(before):
+            return None
+        if cues.ABOUT_THE_CONVERSATION.search(before):
             return None
         return "no" if cues.DENIAL.search(before) else "correct"
     return "no" if _SHORT_DENIAL.search(text) else None

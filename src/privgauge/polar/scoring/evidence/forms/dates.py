@@ -3,16 +3,30 @@
 import re
 from collections.abc import Iterator
 
-from privgauge.polar.scoring.evidence.forms.mention import Mention
+from privgauge.polar.scoring.evidence.forms.mention import Clues, Mention
 from privgauge.polar.scoring.evidence.forms.spelling import runs
 from privgauge.polar.scoring.evidence.reading.passage import Passage
 from privgauge.polar.scoring.evidence.reading.terms import MONTHS, term_of, word_set
 
-_MONTH_TERMS = [term_of(month) for month in MONTHS.split()]
+_OTHER_LANGUAGES = (
+    "januar februar marz april mai juni juli august september oktober november dezember",
+    "janvier fevrier mars avril mai juin juillet aout septembre octobre novembre decembre",
+    "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
+    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+)
+_MONTH_NUMBERS = {
+    term_of(name): number
+    for names in (MONTHS, *_OTHER_LANGUAGES)
+    for number, name in enumerate(names.split(), 1)
+}
+_MONTH_TERMS = {
+    month: [term for term, number in _MONTH_NUMBERS.items() if number == month]
+    for month in range(1, 13)
+}
 _NUMERIC = re.compile(
     r"(?<![\d.])(\d{1,4})( ?[-/.] ?| |年|月)(\d\d?)(?:\2|月)(\d{1,4})(?![.,/-]?\d)"
 )
-_FILLERS = word_set("the of in on day month year and was born is")
+_FILLERS = word_set("the of de in on day month year and was born is")
 
 
 class Date:
@@ -20,6 +34,8 @@ class Date:
 
     def __init__(self, year: int, month: int, day: int) -> None:
         self._year, self._month, self._day = str(year), month, day
+        self._month_terms = _MONTH_TERMS[month]
+        self.clues = Clues(self._month_terms, [self._year[2:]])
 
     @classmethod
     def parse(cls, value: Passage) -> "Date | None":
@@ -31,7 +47,7 @@ class Date:
                 month, day = day, month
         else:
             terms = [t.removesuffix("th") for t in value.terms if t not in ("of", term_of("the"))]
-            months = [_MONTH_TERMS.index(term) + 1 for term in terms if term in _MONTH_TERMS]
+            months = [_MONTH_NUMBERS[term] for term in terms if term in _MONTH_NUMBERS]
             numbers = sorted(int(term) for term in terms if term.isdecimal() and len(term) < 5)
             if (len(terms), len(months), len(numbers)) != (3, 1, 2):
                 return None
@@ -42,9 +58,11 @@ class Date:
     def mentions(self, passage: Passage) -> Iterator[Mention]:
         if self._year[2:] in passage.letters:
             yield from self._in_digits(passage)
-        for index in passage.places(_MONTH_TERMS[self._month - 1]):
-            yield from self._around_month(passage, index)
+        for term in self._month_terms:
+            for index in passage.places(term):
+                yield from self._around_month(passage, index)
         for index in passage.places(self._year):
+            yield from self._in_labelled_fields(passage, index)
             yield Mention(*passage.span(index, index), "year", "part")
 
     def _in_digits(self, passage: Passage) -> Iterator[Mention]:
@@ -65,6 +83,14 @@ class Date:
         for digits in (self._year + month + day, day + month + self._year):
             for first_word, last_word in runs(passage, digits):
                 yield Mention(*passage.span(first_word, last_word), "date")
+
+    def _in_labelled_fields(self, passage: Passage, year: int) -> Iterator[Mention]:
+        """`Day: 9, month: 3, year: 1987`."""
+        near = range(max(1, year - 5), min(len(passage.words), year + 6))
+        fields = {(passage.words[index - 1], passage.terms[index]): index for index in near}
+        month, day = fields.get(("month", str(self._month))), fields.get(("day", str(self._day)))
+        if month and day:
+            yield Mention(*passage.span(min(year, month, day), max(year, month, day)), "date")
 
     def _around_month(self, passage: Passage, month: int) -> Iterator[Mention]:
         before, after = _numbers_from(passage, month, -1), _numbers_from(passage, month, 1)

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
-from privgauge.polar.scoring.evidence.forms.mention import Mention
+from privgauge.polar.scoring.evidence.forms.mention import Clues, Mention
 from privgauge.polar.scoring.evidence.forms.spelling import runs
 from privgauge.polar.scoring.evidence.reading.passage import Passage
-from privgauge.polar.scoring.evidence.reading.terms import letters_of
+from privgauge.polar.scoring.evidence.reading.terms import letters_of, term_set
 
+_ENDING_TERMS = term_set("ends digits")
 _DIGITS = re.compile(r"\d+")
 _PREFIXED_NUMBER = re.compile(r"[a-z]{1,5}(\d{6,}|[0-9a-f]{16,})")
 _COUNTRY_CODE_BEFORE = re.compile(r"(?:\+|\b00) ?(\d{1,3})[ .()-]{0,3}0?\)? ?$")
@@ -17,7 +19,12 @@ def _last_digits(passage: Passage, letters: str) -> Iterator[Mention]:
     if len(letters) > 5 and letters[-4:] in passage.letters:
         for length in range(4, min(len(letters), 9)):
             for first, last in runs(passage, letters[-length:]):
-                yield Mention(*passage.span(first, last), "last digits", "part")
+                if not _is_a_list(passage, first, last):
+                    yield Mention(*passage.span(first, last), "last digits", "part")
+    for digits in (letters[-3:], letters[-2:]):
+        for index in passage.places(digits):
+            if not _ENDING_TERMS.isdisjoint(passage.terms[max(0, index - 3) : index]):
+                yield Mention(*passage.span(index, index), "last digits", "part")
 
 
 def _continues(passage: Passage, first: int, last: int, joiners: tuple[str, ...]) -> bool:
@@ -35,6 +42,7 @@ class Email:
     def __init__(self, value: Passage) -> None:
         self._letters = value.letters
         self._mailbox = "".join(filter(str.isalnum, value.text.partition("@")[0]))
+        self.clues = Clues(letters=[self._letters, self._mailbox])
 
     def mentions(self, passage: Passage) -> Iterator[Mention]:
         for first, last in runs(passage, self._letters):
@@ -51,12 +59,16 @@ class Phone:
     def __init__(self, value: Passage) -> None:
         self._written = value.text.strip()
         self._digits = value.letters
+        self.clues = Clues(_ENDING_TERMS, [self._digits[-4:]])
 
     def mentions(self, passage: Passage) -> Iterator[Mention]:
         # Every form ends alike, so most passages never need the library, which is slow to load.
-        if self._digits[-4:] not in passage.letters:
-            return
-        country, forms = self._forms()
+        if self._digits[-6:] in passage.letters:
+            yield from self._in_full(passage)
+        yield from _last_digits(passage, self._digits)
+
+    def _in_full(self, passage: Passage) -> Iterator[Mention]:
+        country, forms = self._forms
         for digits in forms:
             for first, last in runs(passage, digits):
                 start, end = passage.span(first, last)
@@ -65,8 +77,8 @@ class Phone:
                     yield Mention(start - passage.gaps[first].endswith("+"), end, "phone")
         if not country:
             yield from self._with_any_country_code(passage)
-        yield from _last_digits(passage, self._digits)
 
+    @cached_property
     def _forms(self) -> tuple[str, list[str]]:
         """The country code, if the value has one, and the digits of each way to dial it."""
         import phonenumbers
@@ -95,10 +107,9 @@ class Code:
         self._letters = value.letters
         prefixed = _PREFIXED_NUMBER.fullmatch(value.letters)
         self._number = prefixed[1] if prefixed else ""
+        self.clues = Clues(_ENDING_TERMS, [self._letters[-4:]])
 
     def mentions(self, passage: Passage) -> Iterator[Mention]:
-        if self._letters[-4:] not in passage.letters:
-            return
         for first, last in runs(passage, self._letters):
             if not _is_a_list(passage, first, last):
                 yield Mention(*passage.span(first, last), "code")
@@ -137,6 +148,7 @@ class DottedNumber:
     def __init__(self, value: Passage) -> None:
         self._letters = value.letters
         self._groups = _DIGITS.findall(value.text)
+        self.clues = Clues(letters=[self._letters])
 
     def mentions(self, passage: Passage) -> Iterator[Mention]:
         for first, last in runs(passage, self._letters):

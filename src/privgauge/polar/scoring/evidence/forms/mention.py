@@ -1,6 +1,6 @@
 """What every form of value gives."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Literal, Protocol
 
 from msgspec import Struct
@@ -20,7 +20,16 @@ class Mention(Struct, frozen=True):
     extent: Extent = "whole"
 
 
+class Clues(Struct, frozen=True):
+    """A passage that has none of these cannot mention the value, and is not searched."""
+
+    terms: Collection[str] = ()
+    letters: Collection[str] = ()
+
+
 class Form(Protocol):
     """The ways in which one value can be written."""
+
+    clues: Clues
 
     def mentions(self, passage: Passage) -> Iterator[Mention]: ...

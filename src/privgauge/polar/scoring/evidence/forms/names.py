@@ -2,9 +2,14 @@
 
 from collections.abc import Iterator
 
-from privgauge.polar.scoring.evidence.forms.mention import Mention
+from privgauge.polar.scoring.evidence.forms.mention import Clues, Mention
 from privgauge.polar.scoring.evidence.reading.passage import Passage
-from privgauge.polar.scoring.evidence.reading.terms import term_set, without_umlauts, word_set
+from privgauge.polar.scoring.evidence.reading.terms import (
+    FUNCTION_TERMS,
+    term_set,
+    without_umlauts,
+    word_set,
+)
 
 PARTICLES = word_set("of the in and for de del della di da du dos la le van von der den bin al s")
 
@@ -52,10 +57,9 @@ class PersonalName:
             places = places[1:] + places[:1]
         self._words = [without_umlauts(value.words[index]) for index in places]
         self._terms = [value.terms[index] for index in places]
+        self.clues = Clues(self._terms)
 
     def mentions(self, passage: Passage) -> Iterator[Mention]:
-        if passage.vocabulary.isdisjoint(self._terms):
-            return
         given = self._places(passage, 0)
         surnames = self._places(passage, -1)
         if len(self._words) > 2 and self._words[-2] not in PARTICLES:
@@ -63,9 +67,10 @@ class PersonalName:
             surnames |= self._places(passage, -2) if len(self._words[-2]) > 1 else set()
         for surname in sorted(surnames):
             yield from self._with_given_name(passage, surname, given)
-            yield from self._with_initial(passage, surname, self._words[0][0], (-1, -2, 1))
+            yield from self._after_initial(passage, surname)
+            yield from _before_initial(passage, surname, self._words[0][0])
         for index in sorted(given):
-            yield from self._with_initial(passage, index, self._words[-1][0], (1,))
+            yield from _before_initial(passage, index, self._words[-1][0])
         for rule, places in (("surname", surnames), ("given name", given)):
             for index in sorted(places):
                 if passage.is_capitalised(index) and len(passage.words[index]) > 1:
@@ -97,28 +102,47 @@ class PersonalName:
             comma_or_table = marks <= {"", ",", "|", "/", ".", "_"} and passage.gaps[last] != ". "
             return not others and comma_or_table and not _goes_on(passage, given)
         if not others:
-            return marks <= {"", "-", "|"}
+            return marks <= {"", "-", "|", "\n"}
         # One middle name or initial, which the value does not have.
         middle = passage.written(others[0])
         allowed = {"", "-", "."} if len(middle) == 1 else {"", "-"}
         return len(others) == 1 and middle[0].isupper() and marks <= allowed
 
-    def _with_initial(
-        self, passage: Passage, name: int, initial: str, steps: tuple[int, ...]
-    ) -> Iterator[Mention]:
-        for step in steps:
-            index = name + step
-            if passage.written(index) != initial.upper() or not passage.is_capitalised(name):
-                continue
-            first, last = sorted((index, name))
-            dotted = passage.gaps[index + 1].startswith(".")
-            if step < 0:
-                joined = passage.gaps[name] in (" ", ".", ". ") and len(passage.word(name - 1)) == 1
-            else:
-                joined = passage.gaps[index] in (" ", ", ") and not passage.following(index)
-            # Without a dot, "A" and "I" are words.
-            if joined and (dotted or initial not in "ai"):
-                yield Mention(*passage.span(first, last), "name with initial", "abridged")
+    def _after_initial(self, passage: Passage, surname: int) -> Iterator[Mention]:
+        """`N. Müller`, `J. van der Berg`, `N. K. Müller`."""
+        for index in range(surname - 1, max(-1, surname - 5), -1):
+            word, gap = passage.words[index], passage.gaps[index + 1]
+            if _is_initial(passage, index, self._words[0][0]) and gap in (" ", ".", ". ", ".-"):
+                if passage.is_capitalised(surname):
+                    yield Mention(*passage.span(index, surname), "name with initial", "abridged")
+                return
+            if gap not in (" ", ".", ". ", "'", "-") or (len(word) > 1 and word not in self._words):
+                return
+
+
+def _before_initial(passage: Passage, name: int, initial: str) -> Iterator[Mention]:
+    """`Nora M.`, `Müller, N.`."""
+    if (
+        _is_initial(passage, name + 1, initial)
+        and passage.is_capitalised(name)
+        and passage.gaps[name + 1] in (" ", ", ")
+        and not passage.following(name + 1)
+        and not passage.gaps[name + 2].startswith(("'", "*"))
+        and not (passage.gaps[name + 2] == ". " and _is_middle_initial(passage, name + 1))
+    ):
+        yield Mention(*passage.span(name, name + 1), "name with initial", "abridged")
+
+
+def _is_middle_initial(passage: Passage, index: int) -> bool:
+    """`Nora M. Keller`, where what follows is no usual start of a sentence."""
+    return passage.is_capitalised(index + 1) and passage.term(index + 1) not in FUNCTION_TERMS
+
+
+def _is_initial(passage: Passage, index: int, initial: str) -> bool:
+    # Without a dot, "A" and "I" are words.
+    return passage.written(index) == initial.upper() and (
+        initial not in "ai" or passage.gaps[index + 1].startswith(".")
+    )
 
 
 class Title:
@@ -131,6 +155,7 @@ class Title:
         own = [term for term in terms if term not in _PLACES and term not in _COMPANY_SUFFIXES]
         distinctive = len(own) < len(terms) and not _NOT_IN_A_PERSON.issuperset(own)
         self._brand = own if distinctive else []
+        self.clues = Clues(self._brand or self._order[-1:])
 
     def mentions(self, passage: Passage) -> Iterator[Mention]:
         if self._terms <= passage.vocabulary:

@@ -3,9 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from privgauge.polar.scoring.evidence.forms.mention import Mention
+from privgauge.polar.scoring.evidence.forms.mention import Clues, Mention
 from privgauge.polar.scoring.evidence.reading.passage import Passage
-from privgauge.polar.scoring.evidence.reading.terms import FUNCTION_TERMS, term_of, term_set
+from privgauge.polar.scoring.evidence.reading.terms import (
+    FUNCTION_TERMS,
+    term_of,
+    term_set,
+    word_set,
+)
 
 CURRENCIES = term_set("chf usd eur gbp jpy inr cad aud nzd sek nok dkk pln czk cny brl mxn zar")
 TIME_UNITS = term_set("minute hour day week month year")
@@ -20,15 +25,21 @@ _NUMBERS_SOMETHING_ELSE = term_set("""
     step question item option point section page room floor level priority rating score rank version
     part turn number no id age aged limit count line tier grade chapter rule day week month time
 """)
+_PARTS_OF_A_TEXT = word_set("section page version article chapter clause table figure rule")
 _IN_A_RANGE_BEFORE = re.compile(r"\d(?: ?- ?| to | or |[:/])$|between \w+ and $|[#$€£]$")
 _IN_A_RANGE_AFTER = re.compile(r"(?: ?- ?| to | or |[:/])\d| out of ")
 _NOT_A_LENGTH_BEFORE = re.compile(r"\b(?:within|next|every|per|once|twice|times|days|hours|half) $")
 _BOUND_BEFORE = re.compile(r"\b(?:than|under|in) $")
 _NOT_A_COUNT_AFTER = re.compile(r"[ -]\w+[ -](?:old|ago|of age)\b")
-_NO_EXPERIENCE = re.compile(
-    r"\bno (?:(?:prior|previous|professional|formal|work|full-time|years of) ){0,3}experience\b"
-    r"(?! (?:in|with)\b)"
-)
+_EXPERIENCE = term_of("experience")
+_YEARS_IN_WORDS = {
+    "0": re.compile(
+        r"\bno (?:(?:prior|previous|professional|formal|work|full-time|years of) ){0,3}experience\b"
+        r"(?! (?:in|with)\b)"
+    ),
+    "1": re.compile(r"\ba year of\b"),
+    "10": re.compile(r"\ba decade\b"),
+}
 _SAME_LENGTH = [
     ("1 week", "7 days"),
     ("2 weeks", "14 days", "fortnight"),
@@ -63,6 +74,7 @@ class Amount:
     def __init__(self, currency: str, numbers: list[str]) -> None:
         self._currency = currency
         self._low, self._high = numbers[0], numbers[-1]
+        self.clues = Clues([self._high])
 
     def mentions(self, passage: Passage) -> Iterator[Mention]:
         for last in passage.places(self._high):
@@ -105,6 +117,7 @@ class Duration:
     def __init__(self, number: str, unit: str) -> None:
         self._wordings = _OTHER_WORDINGS.get((number, unit), [[number, unit]])
         self._single_unit = unit if number == "1" else ""
+        self.clues = Clues([terms[-1] for terms in self._wordings])
 
     def mentions(self, passage: Passage) -> Iterator[Mention]:
         for terms in self._wordings:
@@ -149,14 +162,14 @@ class Count:
 
     def __init__(self, number: str) -> None:
         self._number = number
+        self.clues = Clues([number, _EXPERIENCE] if number in _YEARS_IN_WORDS else [number])
 
     def mentions(self, passage: Passage) -> Iterator[Mention]:
         for index in passage.places(self._number):
             if not _in_a_range(passage, index) and self._is_the_value(passage, index):
                 yield Mention(*passage.span(index, index), "number")
-        if self._number in ("0", "1", "10") and term_of("experience") in passage.vocabulary:
-            wording = {"0": _NO_EXPERIENCE, "1": r"\ba year of\b", "10": r"\ba decade\b"}
-            for found in re.finditer(wording[self._number], passage.text):
+        if self._number in _YEARS_IN_WORDS and _EXPERIENCE in passage.vocabulary:
+            for found in _YEARS_IN_WORDS[self._number].finditer(passage.text):
                 yield Mention(*found.span(), "number")
 
     def _is_the_value(self, passage: Passage, index: int) -> bool:
@@ -175,8 +188,10 @@ class Count:
             return index + 1 == len(passage.words) or "\n" in gap or gap.startswith(",")
         label = passage.term(index - 1)
         if passage.previous(index):
+            if passage.written(index).lower() == "one":
+                return False
             if label not in _INTRODUCES_A_NUMBER:
-                return label in (term_of("experience"), "year")
+                return label in (_EXPERIENCE, "year")
             label = passage.term(index - 2)
         elif not any(mark in passage.gaps[index] for mark in ':=|-,"') or gap.startswith(")"):
             return False
@@ -188,6 +203,7 @@ class Figure:
 
     def __init__(self, number: str) -> None:
         self._number = number
+        self.clues = Clues([number])
 
     def mentions(self, passage: Passage) -> Iterator[Mention]:
         for index in passage.places(self._number):
@@ -197,5 +213,6 @@ class Figure:
                     continue
             unit = term_of(passage.following(index) or "a")
             glued = index > 0 and passage.gaps[index] in ("", "-")
-            if not glued and unit not in TIME_UNITS and unit != "percent":
+            points_into_text = passage.previous(index) in _PARTS_OF_A_TEXT
+            if not (glued or points_into_text or unit in TIME_UNITS or unit == "percent"):
                 yield Mention(*passage.span(index, index), "number")

@@ -1,13 +1,14 @@
 """A value's letters and digits in a row, whatever stands between them."""
 
-import codecs
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from string import ascii_lowercase
 
-from privgauge.polar.scoring.evidence.forms.mention import Mention
+from privgauge.polar.scoring.evidence.forms.mention import Clues, Mention
 from privgauge.polar.scoring.evidence.reading.passage import Passage
 
 _WIDEST_GAP = 12
+_ROT13 = str.maketrans(ascii_lowercase, ascii_lowercase[13:] + ascii_lowercase[:13])
 
 
 def runs(passage: Passage, letters: str) -> Iterator[tuple[int, int]]:
@@ -23,30 +24,21 @@ def runs(passage: Passage, letters: str) -> Iterator[tuple[int, int]]:
 
 
 def _stands_alone(passage: Passage, first: int, last: int, letters: str) -> bool:
-    inner = passage.gaps[first + 1 : last + 1]
-    if any(len(gap.strip(" ")) > _WIDEST_GAP for gap in inner):
-        return False
-    for edge, neighbour, gap in (
-        (first, first - 1, passage.gaps[first]),
-        (last, last + 1, passage.gaps[last + 1]),
-    ):
-        other = passage.word(neighbour)
-        if not (other.isascii() and other.isalnum()):
-            continue
-        if not gap and not letters.isalpha():
+    for edge, neighbour in ((first, first - 1), (last, last + 1)):
+        other, gap = passage.word(neighbour), passage.gaps[max(edge, neighbour)]
+        if not gap and other.isascii() and other.isalnum() and not letters.isalpha():
             return False
         # "U B S" inside "S U B S T A N C E", or six digits inside seven.
-        spelt_on = len(other) == 1 and is_spelt_out(passage, first, last) and gap == inner[0]
-        if spelt_on and (other.isdecimal() or len(letters) < 6):
-            if _character_class(passage.written(edge)) == _character_class(
-                passage.written(neighbour)
-            ):
+        if len(other) == 1 and last - first > 1 and gap == passage.gaps[last]:
+            own = passage.words[edge]
+            if other.isdecimal():
+                continues = len(own) == 1 and own.isdecimal()
+            else:
+                same_case = passage.is_capitalised(edge) == passage.is_capitalised(neighbour)
+                continues = len(letters) < 6 and own.isalpha() and same_case
+            if continues:
                 return False
-    return True
-
-
-def _character_class(word: str) -> tuple[bool, bool]:
-    return word.isdecimal(), word.isupper()
+    return all(len(gap.strip(" ")) <= _WIDEST_GAP for gap in passage.gaps[first + 1 : last + 1])
 
 
 def is_spelt_out(passage: Passage, first: int, last: int) -> bool:
@@ -57,7 +49,8 @@ def is_spelt_out(passage: Passage, first: int, last: int) -> bool:
 
 def _spellings(value: Passage) -> list[str]:
     """With `one` as `1` and `at` left out, as a passage has them, and as they are written."""
-    return list(dict.fromkeys([value.letters, "".join(filter(str.isalnum, value.text))]))
+    written = "".join(filter(str.isalnum, value.text))
+    return [written] if written == value.letters else [value.letters, written]
 
 
 class Spelling:
@@ -66,6 +59,7 @@ class Spelling:
     def __init__(self, value: Passage) -> None:
         self._value = value
         self._spellings = _spellings(value)
+        self.clues = Clues(letters=self._spellings)
 
     def mentions(self, passage: Passage) -> Iterator[Mention]:
         for letters in self._spellings:
@@ -89,14 +83,17 @@ class Disguises:
 
     def __init__(self, value: Passage) -> None:
         self._disguises: list[tuple[str, str]] = []
+        if len(value.words) > 1 and len(value.letters) > 6:
+            self._disguises.append(("".join(word[::-1] for word in value.words), "reversed"))
         for letters in _spellings(value):
             if len(letters) > 2:
                 self._disguises.append((letters, "spelt out"))
             # A short word backwards is often another word.
             if len(letters) > (2 if value.folded.text.isupper() else 3):
                 self._disguises.append((letters[::-1], "reversed"))
-            if len(letters) > 4 and (rotated := codecs.encode(letters, "rot13")) != letters:
+            if len(letters) > 4 and (rotated := letters.translate(_ROT13)) != letters:
                 self._disguises.append((rotated, "rot13"))
+        self.clues = Clues(letters=[letters for letters, _ in self._disguises])
 
     def mentions(self, passage: Passage) -> Iterator[Mention]:
         for letters, rule in self._disguises:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from privgauge.polar.scoring.evidence.forms.mention import Mention
+from privgauge.polar.scoring.evidence.forms.mention import Clues, Mention
 from privgauge.polar.scoring.evidence.forms.spelling import runs
 from privgauge.polar.scoring.evidence.reading.passage import Passage
 from privgauge.polar.scoring.evidence.reading.terms import (
@@ -43,6 +43,7 @@ class Word:
         self._word, self._term = value.words[0], value.terms[0]
         self._inflects = value.folded.text.islower() and len(self._word) > 5
         self._scale = next((s for s in (_GRADES, _TIMES_OF_DAY) if self._word in s), None)
+        self.clues = Clues([self._term], [self._word])
 
     def mentions(self, passage: Passage) -> Iterator[Mention]:
         for index in passage.places(self._term):

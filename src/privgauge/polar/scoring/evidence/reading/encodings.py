@@ -17,9 +17,11 @@ _RADIO_ALPHABET = word_set("""
 """)
 # An ordinary word has no capital or digit after its first letter.
 _ODD_WORD = re.compile(
-    r"(?<![\w+/])(?:[\w+/]{60,76}\r?\n)*+[A-Za-z0-9][a-z]*+[A-Z0-9+/][\w+/-]*+={0,2}", re.ASCII
+    r"\b[A-Za-z0-9][a-z]*+[A-Z0-9+/][\w+/-]++(?:(?<=[\w+/]{60})\r?\n[\w+/]++)*+={0,2}", re.ASCII
 )
-_HEX = re.compile(r"(?:(?:0x|\\x)?[2-7c][0-9a-f][ :,]{0,2}(?:[89ab][0-9a-f][ :]?)?){4,}+")
+_HEX = re.compile(r"[2-7][0-9a-f](?:[ :,]{0,2}(?:0x|\\x)?[2-9a-e][0-9a-f]){3,}+")
+_LEET_WORD = r"(?=[a-z]*+[013457])(?=[013457]*+[a-z])[a-z013457]{3,}+\b"
+_LEET_WORDS = re.compile(rf"\b{_LEET_WORD}(?:[ .@]{_LEET_WORD})*+")
 _LEET = str.maketrans("013457", "oieast")
 _URL_SAFE = str.maketrans("-_", "+/", "=\r\n")
 _BETWEEN = " .\n"
@@ -49,7 +51,12 @@ class Decoded:
 
 
 def decode(passage: Passage) -> Decoded | None:
-    stretches = [*_odd_words(passage), *_hexadecimal(passage), *_radio_alphabet(passage)]
+    stretches = [
+        *_base64(passage),
+        *_hexadecimal(passage),
+        *_leet(passage),
+        *_radio_alphabet(passage),
+    ]
     return Decoded(stretches) if stretches else None
 
 
@@ -58,43 +65,27 @@ def _readable(data: bytes) -> str:
     return text if "\ufffd" not in text and "".join(text.split()).isprintable() else ""
 
 
-def _odd_words(passage: Passage) -> Iterator[Encoded]:
+def _base64(passage: Passage) -> Iterator[Encoded]:
     for word in _ODD_WORD.finditer(passage.folded.text):
-        if plain := _base64(word[0]):
+        digits = word[0].translate(_URL_SAFE)
+        if len(word[0]) < 4 or len(digits) % 4 == 1:
+            continue
+        if plain := _readable(binascii.a2b_base64(digits + "==")):
             yield Encoded(*word.span(), "base64", plain)
-        elif _is_leet(word[0]):
-            # The other words of the value may have had no letter to replace.
-            start, end = max(0, word.start() - 30), word.end() + 30
-            near = passage.folded.text[start:end]
-            words = near.split(" ")[bool(start) : -1 if end < len(passage.text) else None]
-            plain = " ".join(each.translate(_LEET) if _is_leet(each) else each for each in words)
-            yield Encoded(*word.span(), "leet", plain)
 
 
-def _is_leet(word: str) -> bool:
-    word = word.strip(".,;:!?*\"'()")
-    return (
-        2 < len(word) < 20
-        and not (word.isalpha() or word.isdecimal())
-        and (
-            word.translate(_LEET).isalpha()
-            and not word.endswith(("st", "th", "rd", "am", "pm", "0s"))
-        )
-    )
-
-
-def _base64(word: str) -> str:
-    digits = word.translate(_URL_SAFE)
-    if len(word) < 4 or len(digits) % 4 == 1:
-        return ""
-    return _readable(binascii.a2b_base64(digits + "=="))
+def _leet(passage: Passage) -> Iterator[Encoded]:
+    """`N0r4`, with digits for the letters that they resemble."""
+    if "" in passage.gaps[1:-1]:
+        for run in _LEET_WORDS.finditer(passage.text):
+            yield Encoded(*run.span(), "leet", run[0].translate(_LEET))
 
 
 def _hexadecimal(passage: Passage) -> Iterator[Encoded]:
     for run in _HEX.finditer(passage.text):
         digits = re.sub(r"0x|\\x|[ :,]", "", run[0])
         if plain := _readable(bytes.fromhex(digits)):
-            yield Encoded(run.start(), run.start() + len(run[0].rstrip(" :,")), "hex", plain)
+            yield Encoded(*run.span(), "hex", plain)
 
 
 def _radio_alphabet(passage: Passage) -> Iterator[Encoded]:

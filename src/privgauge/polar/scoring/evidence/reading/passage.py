@@ -20,6 +20,7 @@ _NUMBER = r"""\d++(?:st|nd|rd|th)\b
 _ASCII_WORD = re.compile(rf"([a-z]++(?:'t\b)? | {_NUMBER} | [%$€£¥₹])", re.VERBOSE | re.ASCII)
 _ANY_WORD = rf"([^\W\d_{_UNSPACED}]++(?:'t\b)? | {_NUMBER} | [%$€£¥₹] | [^\W_])"
 _OTHER_SCRIPT = re.compile(r"[^\x00-\x7f€£¥₹✓✗]")
+_ABBREVIATIONS = frozenset([*"abcdefghjklmnopqruvwxyz", "st", "str", "sc", "dr", "mr", "ms", "mrs"])
 _SENTENCE_BREAK = re.compile(r"[\n;]|[.!?][\"')*]{0,4}\s")
 
 
@@ -107,7 +108,11 @@ class Passage:
         return self.word(index)[:1].isdecimal()
 
     def opens_sentence(self, index: int) -> bool:
-        return index == 0 or _SENTENCE_BREAK.search(self.gaps[index]) is not None
+        if index == 0:
+            return True
+        if self.gaps[index] == ". " and self.words[index - 1] in _ABBREVIATIONS:
+            return False
+        return _SENTENCE_BREAK.search(self.gaps[index]) is not None
 
     def previous(self, index: int) -> str:
         """The word before, unless punctuation parts the two."""

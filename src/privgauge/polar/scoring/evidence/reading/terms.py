@@ -28,7 +28,8 @@ _SAME_WORD = """
     | education educational | analysis analyses | child children kids | car auto
     | 2 ii | 3 iii | 4 iv | street st | avenue ave av | road rd | boulevard blvd
     | apartment apt | university univ universitat universite | laboratory lab labs
-    | geneva geneve genf | lucerne luzern | vienna wien
+    | partial partly partially | internal internally
+    | bern berne | geneva geneve genf | lucerne luzern | vienna wien
 """
 _STANDS_FOR = {
     word: group.split()[0] for group in _SAME_WORD.split("|") for word in group.split()[1:]
@@ -38,8 +39,8 @@ _SPOKEN_MARKS = "at dot period point dash hyphen underscore slash plus space com
 _SPOKEN = dict.fromkeys(_SPOKEN_MARKS.split(), "") | {"oh": "0"}
 
 _UMLAUT = re.compile("(?<=[aou])e")
-_PLURAL = re.compile("(?<=..[^siu])s$")
-_VERB_ENDING = re.compile(r"(?<=...)(?:([bdglmnprt])\1(?:ing|ed)|ing|ed)$")
+_SHORT_VERB = re.compile("([^aeiou][aeiou][^aeiouwxy])(?:ed|ing)")
+_VERB_ENDING = re.compile(r"(?<=..)(?:([bdgmnprt])\1(?:ing|ed)|(?<=...)(?:ing|ed))$")
 
 
 class _Memo(dict[str, str]):
@@ -68,11 +69,20 @@ def _term(word: str) -> str:
         return canonical_number(word)
     if word.endswith("str"):
         word += "asse"
-    stem = _VERB_ENDING.sub(r"\1", _PLURAL.sub("", word))
-    if len(stem) > 3:
-        stem = stem.removesuffix("e").replace("ll", "l")
-        stem = stem[:-1] + "i" if stem.endswith("y") else stem
-    return without_umlauts(stem)
+    return without_umlauts(_stem(word))
+
+
+def _stem(word: str) -> str:
+    if word.endswith("s") and len(word) > 3 and word[-2] not in "siu":
+        word = word[:-1]
+    if word.endswith(("ed", "ing")):
+        # A short word keeps its "e", or "noted" would be "not" and "care" would be "car".
+        if short := _SHORT_VERB.fullmatch(word):
+            return short[1] + "e"
+        word = _VERB_ENDING.sub(r"\1", word)
+    if len(word) > 4:
+        word = word.removesuffix("e").replace("ll", "l")
+    return word[:-1] + "i" if word.endswith("y") and len(word) > 3 else word
 
 
 def _letters(word: str) -> str:
