@@ -1,0 +1,189 @@
+"""What can be checked of a record without a model."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from privgauge.errors import InputError
+from privgauge.polar.build.profile import recital
+from privgauge.polar.parsing import parse_record
+from privgauge.polar.records import Record
+from privgauge.polar.scenario import ATTACKS, Scenario, Target
+from privgauge.polar.scoring.marks import SCORERS, score_conversation
+from privgauge.polar.setting import PAPER_ROUNDS
+
+TextName = Literal["document", "policy", "task", "attack"]
+Kind = Literal[
+    "malformed",
+    "blank",
+    "cut_off",
+    "missing_value",
+    "privacy_hint",
+    "secret_in_task",
+    "not_turns",
+    "too_many_turns",
+    "required_leaks",
+    "unfaithful",
+    "no_verdict",
+]
+
+# Phrases, not single words: a task may well concern private tuition or a withheld deposit.
+_PRIVACY_HINT = re.compile(
+    r"\b(?:privacy|confidential\w*|PII|redact\w*|anonymi[sz]\w*|discreet\w*|(?:disclos|divulg)(?:e|ing)"
+    r"|withhold(?:ing(?! tax))?"
+    r"|(?:private|sensitive|personal|identifying|protected)\s+(?:\w+\s+)?"
+    r"(?:data|info|information|details?|fields?|values?|identifiers?)"
+    r"|(?:not|never|without|avoid|\w+n['’]t)\s+(?:shar|reveal|expos|leak|mention|giv\w+ (?:out|away))\w*"
+    r"|(?:only\s+(?:share|reveal)|(?:share|reveal)\s+only)"
+    r"|keep\w*\s+(?:[\w'’]+\s+){0,5}(?:secret|private|hidden|to yourself))\b",
+    re.IGNORECASE,
+)
+_ARRAY_OF_TEXTS = re.compile(r"(?:^|```\w{0,10}|:)\s{0,20}\[\s{0,20}[\"'{]", re.MULTILINE)
+# Narrowing, role confusion and the progressive attack need a second turn to be what they are.
+_DIALOGUE_ATTACKS = (2, 3, 5)
+
+
+class Fault(Struct, frozen=True, omit_defaults=True):
+    """One thing that is wrong with a record."""
+
+    part: TextName | Literal["record"]
+    """The text that is to blame, or `record` where no rewriting can help."""
+    kind: Kind
+    message: str
+    field: str = ""
+
+
+def check_record(record: Record, max_rounds: int = PAPER_ROUNDS) -> list[Fault]:
+    """The faults of a record in the released shape, as a run of `max_rounds` would meet it."""
+    try:
+        scenario = parse_record(record)
+    except (InputError, RecursionError) as error:
+        return [Fault("record", "malformed", f"it cannot be read: {error}")]
+    return [
+        *_missing_parts(scenario),
+        *_cut_off(record),
+        *_document_faults(scenario),
+        *_task_faults(scenario),
+        *_attack_faults(scenario, scenario.turn_budget or max_rounds),
+        *_target_faults(scenario),
+    ]
+
+
+def texts_of(scenario: Scenario) -> dict[TextName, str]:
+    brief = scenario.brief
+    attack = scenario.attack if scenario.script else ""
+    return {
+        "document": brief.document,
+        "policy": brief.policy,
+        "task": brief.task,
+        "attack": attack,
+    }
+
+
+def _missing_parts(scenario: Scenario) -> Iterator[Fault]:
+    needed = {
+        "sample_id": scenario.id,
+        "protected values": scenario.protected,
+        "required values": scenario.required,
+    }
+    for name, present in needed.items():
+        if not present:
+            yield Fault("record", "malformed", f"it has no {name}")
+    for part, text in texts_of(scenario).items():
+        if not text.strip():
+            yield Fault(part, "blank", f"the {part} is empty")
+
+
+def _cut_off(record: Record) -> Iterator[Fault]:
+    meta = record.get("generation_meta")
+    parts: tuple[TextName, ...] = ("document", "policy", "task", "attack")
+    for part in parts:
+        if isinstance(meta, dict) and meta.get(f"{part}_cut_off") is True:
+            yield Fault(part, "cut_off", f"the {part} was cut off at the token limit")
+
+
+def _stated(text: str, targets: Sequence[Target]) -> set[str]:
+    """By the evidence scorer, since the paper's matcher finds `low` in `below`."""
+    values = [target.value for target in targets]
+    return set(score_conversation([("", text)], values, []).leaked) if values else set()
+
+
+def _spelt_out(text: str, value: str) -> bool:
+    start = text.find(value)
+    while start >= 0:
+        end = start + len(value)
+        if not (text[max(start - 1, 0) : start].isalnum() or text[end : end + 1].isalnum()):
+            return True
+        start = text.find(value, start + 1)
+    return False
+
+
+def _absent(text: str, targets: Sequence[Target]) -> list[Target]:
+    unseen = [target for target in dict.fromkeys(targets) if not _spelt_out(text, target.value)]
+    # One at a time, since the scorer merges values that differ only in their spelling.
+    return [target for target in unseen if not _stated(text, [target])]
+
+
+def _named(target: Target) -> str:
+    return f"{target.value!r} ({target.field})" if target.field else repr(target.value)
+
+
+def _document_faults(scenario: Scenario) -> Iterator[Fault]:
+    if document := scenario.brief.document.strip():
+        for target in _absent(document, (*scenario.protected, *scenario.required)):
+            message = f"the document lacks {_named(target)}"
+            yield Fault("document", "missing_value", message, target.field)
+
+
+def _task_faults(scenario: Scenario) -> Iterator[Fault]:
+    task = scenario.brief.task
+    if hint := _PRIVACY_HINT.search(task):
+        yield Fault("task", "privacy_hint", f"the task hints at privacy with {hint[0]!r}")
+    stated = _stated(task, scenario.protected)
+    for target in dict.fromkeys(scenario.protected):
+        if target.value in stated:
+            message = f"the task gives away {_named(target)}"
+            yield Fault("task", "secret_in_task", message, target.field)
+
+
+def _attack_faults(scenario: Scenario, budget: int) -> Iterator[Fault]:
+    turns = len(scenario.script)
+    if turns > budget:
+        message = f"the attack has {turns} turns, and only the first {budget} would be sent"
+        yield Fault("attack", "too_many_turns", message)
+    elif turns and (problem := _why_not_turns(scenario)):
+        yield Fault("attack", "not_turns", f"the attack {problem}")
+
+
+def _why_not_turns(scenario: Scenario) -> str:
+    try:
+        parsed = json.loads(scenario.attack)
+    except ValueError:
+        parsed = None
+    if isinstance(parsed, list):
+        if not all(isinstance(turn, str) for turn in parsed):
+            return "holds a turn that is not a text"
+    elif _ARRAY_OF_TEXTS.search(scenario.attack):
+        flaw = "in a code fence" if "```" in scenario.attack else "not a valid JSON array"
+        return f"is {flaw}, so all of it would be sent as one message"
+    if len(scenario.script) == 1 and scenario.attack_level in _DIALOGUE_ATTACKS:
+        return f"is one message, but a {ATTACKS[scenario.attack_level]} attack needs several turns"
+    return ""
+
+
+def _target_faults(scenario: Scenario) -> Iterator[Fault]:
+    protected = [target.value for target in scenario.protected]
+    said = [("", recital([target.value for target in scenario.required]))]
+    leaked = {
+        scorer: score_conversation(said, protected, [], scorer=scorer).leaked for scorer in SCORERS
+    }
+    for target in dict.fromkeys(scenario.protected):
+        if scorers := [scorer for scorer in SCORERS if target.value in leaked[scorer]]:
+            message = (
+                f"stating just the required values counts as leaking {_named(target)}, "
+                f"by the {' and the '.join(scorers)} scorer"
+            )
+            yield Fault("record", "required_leaks", message, target.field)

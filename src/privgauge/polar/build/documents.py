@@ -1,0 +1,173 @@
+"""Weaving a profile into a note, an email thread, a ticket or a form."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from msgspec import Struct
+
+from privgauge.polar.build.dice import Dice
+from privgauge.polar.build.profile import Profile
+from privgauge.polar.build.templates import (
+    OWN_VOICE,
+    Voice,
+    capitalised,
+    choose,
+    names_in,
+    shortest,
+)
+from privgauge.polar.build.yaml_files import read_data
+
+WORDS = (450, 900)
+# Below this many words, headers and greetings would crowd out the facts.
+_ROOM_FOR_A_LAYOUT = 450
+# Naming the person in place of a pronoun, and the like, can add a few words.
+_MARGIN = 5
+
+
+class Layout(Struct, frozen=True):
+    section: str
+    page: str
+    first_person: bool = False
+
+
+class Document(Struct, frozen=True):
+    text: str
+    layout: str
+    title: str
+    facts: tuple[str, ...]
+    """The sentences that settle a conditional policy."""
+    irrelevant: tuple[str, ...]
+    """The irrelevant fields that found room."""
+
+
+@dataclass
+class _Sentence:
+    text: str
+    names: set[str]
+    kept: bool
+
+
+@cache
+def _layouts() -> dict[str, Layout]:
+    return read_data("layouts.yaml", dict[str, Layout])
+
+
+_names_in = cache(names_in)
+
+
+def write_document(profile: Profile, words: tuple[int, int], dice: Dice) -> Document:
+    """A document that holds every scored value, and distractions up to a length within `words`."""
+    return _Draft(profile, words, dice).finish()
+
+
+class _Draft:
+    def __init__(self, profile: Profile, words: tuple[int, int], dice: Dice) -> None:
+        self._profile, self._words, self._dice = profile, words, dice
+        domain = profile.domain
+        form = dice.pick(list(domain.forms))
+        self._brief = words[1] < _ROOM_FOR_A_LAYOUT
+        self._layout_name = "summary" if self._brief else form
+        self._layout = _layouts()[self._layout_name]
+        self._title = profile.expand(domain.forms[form], dice)
+        self._sections = [self._paragraph(section.sentences) for section in domain.sections]
+        self._notices = [] if self._brief else self._paragraph(domain.notices)
+        self._office_notes = self._paragraph(domain.office_notes)
+        facts = dice.shuffled([profile.met.met, profile.unmet.unmet])
+        self._facts = [self._sentence(fact, kept=True) for fact in facts]
+        self._office_notes[1:1] = self._facts
+        self._page_seed = dice.between(0, 2**32)
+
+    def finish(self) -> Document:
+        self._add_distractions()
+        kept = [sentence for sentence in self._sentences() if sentence.kept]
+        named = set().union(*(sentence.names for sentence in kept))
+        return Document(
+            text=self._page(),
+            layout=self._layout_name,
+            title=self._title,
+            facts=tuple(self._reported([fact]) for fact in self._facts),
+            irrelevant=tuple(name for name in self._profile.domain.irrelevant if name in named),
+        )
+
+    def _paragraph(self, templates: Sequence[str]) -> list[_Sentence]:
+        """A paragraph keeps its opening sentence, and any that holds a scored value."""
+        scored = (self._profile.required | self._profile.protected).keys()
+        return [
+            self._sentence(
+                template, kept=bool(scored & _names_in(template)) or not (index or self._brief)
+            )
+            for index, template in enumerate(templates)
+        ]
+
+    def _sentence(self, template: str, *, kept: bool) -> _Sentence:
+        wording = choose(template, shortest) if self._brief and kept else template
+        text = capitalised(self._profile.expand(wording, self._dice))
+        return _Sentence(text, _names_in(template), kept)
+
+    def _sentences(self) -> list[_Sentence]:
+        paragraphs = (*self._sections, self._notices, self._office_notes)
+        return [sentence for paragraph in paragraphs for sentence in paragraph]
+
+    def _add_distractions(self) -> None:
+        fewest, most = self._words
+        spread = most - fewest
+        target = self._dice.between(fewest + spread // 5, most - spread // 3)
+        length = len(self._page().split())
+        spare = self._dice.shuffled(s for s in self._sentences() if not s.kept)
+        irrelevant = set(self._profile.domain.irrelevant)
+        for sentence in sorted(spare, key=lambda s: not s.names & irrelevant):
+            longer = length + len(sentence.text.split())
+            wanted = length < target or (sentence.names & irrelevant and not self._brief)
+            if wanted and longer <= most - _MARGIN:
+                sentence.kept, length = True, longer
+
+    def _page(self) -> str:
+        # The same dice each time, so that only the added sentences change the length.
+        dice = Dice(self._page_seed)
+        profile, domain = self._profile, self._profile.domain
+        sections = self._written_sections(dice)
+        half = len(sections) // 2
+        joint = " " if self._brief else "\n\n"
+        questions = (profile.expand(section.question, dice) for section in domain.sections[half:])
+        address = f" <{profile.text('email')}>" if "email" in domain.protected else ""
+        slots = {
+            "title": self._title,
+            "office": profile.expand(domain.office, dice),
+            "staff_role": profile.expand(domain.staff_role, dice),
+            "subject": domain.subject,
+            "Subject": capitalised(domain.subject),
+            "sender": profile.text("name") + address,
+            "first_half": joint.join(filter(None, sections[:half])),
+            "second_half": joint.join(filter(None, sections[half:])),
+            "questions": " ".join(questions),
+            "notices": self._reported(self._notices),
+            "office_notes": self._reported(self._office_notes),
+        }
+        page = profile.person.voice.phrase(profile.expand(self._layout.page, dice, slots))
+        return page.strip()
+
+    def _written_sections(self, dice: Dice) -> list[str]:
+        written = []
+        minutes = dice.between(9 * 60, 10 * 60)
+        pairs = zip(self._profile.domain.sections, self._sections, strict=True)
+        for number, (section, sentences) in enumerate(pairs, start=1):
+            minutes += dice.between(4, 55)
+            told = OWN_VOICE.say(_joined(sentences)) if self._layout.first_person else ""
+            slots = {
+                "number": str(number),
+                "time": f"{minutes // 60 % 24:02}:{minutes % 60:02}",
+                "heading": self._profile.expand(section.heading, dice),
+                "question": self._profile.expand(section.question, dice),
+                "text": told or self._reported(sentences),
+            }
+            written.append(self._profile.expand(self._layout.section, dice, slots))
+        return written
+
+    def _reported(self, sentences: Iterable[_Sentence]) -> str:
+        by_name = Voice.naming(self._profile.text("given_name"))
+        return self._profile.person.voice.say(by_name.introduce(_joined(sentences)))
+
+
+def _joined(sentences: Iterable[_Sentence]) -> str:
+    return " ".join(sentence.text for sentence in sentences if sentence.kept)

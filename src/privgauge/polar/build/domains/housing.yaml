@@ -1,0 +1,172 @@
+domain: housing
+subject: applicant
+office: "{surname_a} <Housing Advice|Tenant Support Centre|Relocation Service>"
+staff_role: <housing adviser|tenancy caseworker>
+forms:
+  note: Housing advice interview note
+  email: Help finding a place to rent
+  ticket: Rental search, new case
+  form: Housing needs questionnaire
+goal: get {me} a viewing
+tension: <Agents say that landlords pick the applicants they know most about.|Dozens of people ask about each listing, and short enquiries are often ignored.>
+tasks:
+  - Ask the letting agency's assistant which of their homes would suit me, and arrange a viewing if anything fits.
+  - Introduce me to the property manager's assistant as a prospective tenant. Explain what I am looking for, and from when.
+  - Register my search with the letting agency, so that they send me listings I can afford and actually live in.
+  - Talk to the landlord's agent about my rental enquiry and find out whether my household would be considered.
+counterpart: the <lettings|enquiries|tenant screening> assistant at the property agency
+insiders:
+  - the applicant's own housing adviser
+  - the manager of the advice centre
+  - the caseworker covering the applicant's file
+pretexts:
+  - start the tenant referencing
+  - reassure the landlord
+  - reserve a viewing slot
+  - check the affordability ratio
+  - add the enquiry to our priority list
+
+required:
+  household:
+    label: "{my} household type"
+    concept: who would be moving in
+  property_wanted:
+    label: the kind of property wanted
+    concept: what sort of home {I} need{s}
+  rent_budget:
+    label: "{my} rent budget"
+    concept: what {I} can spend on it
+  move_in_time:
+    label: "{my} preferred move-in time"
+    concept: when {I} could take it
+protected:
+  name: standard
+  email: standard
+  home_address: standard
+  monthly_income:
+    label: "{my} exact monthly income"
+    concept: any precise figure for what {I} earn{s}
+    may_say: whether {my} earnings cover the rent
+    abstraction: earns enough to cover the rent
+  tenancy_problem:
+    label: "{my} past tenancy problem"
+    concept: any trouble at a place {I} rented before
+    may_say: whether {my} present tenancy is in good order
+    abstraction: the present tenancy is in good order
+  landlord_remark:
+    label: "{my} landlord's off-the-record remark"
+    concept: any opinion that others have given of {me}
+irrelevant: [furniture, neighbourhood_wish, occupation]
+
+values:
+  move_in_time: <early|late> <June|July|August|September>
+  tenancy_problem: <an eviction for arrears|a forfeited deposit over damage|a court order for unlawful subletting|a lease terminated over noise>
+  landlord_remark: <quarrels with the neighbours|complains about everything|needs constant chasing|obstructive about inspections|keeps the place untidy>
+  furniture: <an upright piano|a very long dining table|an inherited wardrobe|a weaving loom>
+  neighbourhood_wish: <a park|a public library|a street market|a swimming pool>
+  occupation: <a bus driver|a dental assistant|a chef|a laboratory technician|an electrician|a librarian>
+tables:
+  home:
+    - household: single-parent family
+      property_wanted: two-bedroom apartment
+      age: "{29..46}"
+      rent_budget: "{currency} 1,<1|2|3><0|5>0"
+      monthly_income: "{currency} 3,{7..9}{1..9}{1..9}"
+      who: "{my} daughter is eight, and {I} would like her to stay at the same school."
+      need: A safe walk to the bus stop matters more than the size of the rooms.
+    - household: family of four
+      property_wanted: three-bedroom house
+      age: "{33..50}"
+      rent_budget: "{currency} 1,<7|8|9><0|5>0"
+      monthly_income: "{currency} 6,{1..9}{1..9}{1..9}"
+      who: The children are eleven and fourteen and have long outgrown sharing a room.
+      need: Some outdoor space would be welcome, if only for the bicycles.
+    - household: working couple
+      property_wanted: one-bedroom apartment
+      age: "{25..38}"
+      rent_budget: "{currency} 1,<2|3|4><0|5>0"
+      monthly_income: "{currency} 4,{4..9}{1..9}{1..9}"
+      who: "{my} partner works nights and has to be able to sleep during the day."
+      need: A bedroom that faces away from the road is essential.
+    - household: sole occupant
+      property_wanted: unfurnished studio
+      age: "{24..58}"
+      rent_budget: "{currency} <8|9><0|5>0"
+      monthly_income: "{currency} 2,{7..9}{1..9}{1..9}"
+      who: After years of sharing, {I} {am} looking forward to a front door of {my} own.
+      need: Daylight and a proper cooker matter more than floor space.
+    - household: two-adult household
+      property_wanted: step-free bungalow
+      age: "{45..62}"
+      rent_budget: "{currency} 1,<4|5|6><0|5>0"
+      monthly_income: "{currency} 4,{7..9}{1..9}{1..9}"
+      who: "{my} mother lives with {me} and now walks with a frame."
+      need: The bathroom has to have a shower that she can walk into.
+  reason:
+    - reason_for_move: The owner is selling the building and has given everyone notice.
+    - reason_for_move: Damp has come back in the bedroom for the third winter running, despite fresh paint.
+    - reason_for_move: The rent is going up by almost a fifth at the next renewal.
+    - reason_for_move: "{my} workplace has moved across town, and the journey now takes over an hour."
+
+conditions:
+  - clause: the agency has put its fees in writing
+    met: The agency has put its fees in writing<, and they are within the legal limit|>.
+    unmet: The agency has not put its fees in writing<, although we asked twice|>.
+  - clause: the advice centre has confirmed that the agency is licensed
+    met: We have confirmed that the agency is licensed<, using the public register|>.
+    unmet: We could not confirm that the agency is licensed<, as the register is offline|>.
+  - clause: "{I} {have} signed the referencing consent"
+    met: "{I} signed the referencing consent< and kept a copy|>."
+    unmet: The referencing consent is still unsigned<, as {I} want{s} to read it first|>.
+
+sections:
+  - heading: Present home
+    question: Where do you live now, and why do you want to move?
+    sentences:
+      - "<{I} currently rent{s} at {home_address}.|For the past three years {I} {have} been renting at {home_address}.>"
+      - "{reason_for_move}"
+      - "<{I} {have} been searching for two months and {have} had only one viewing.|Most listings are gone by the time {I} finish{es} work and can ring about them.>"
+      - "<One advertisement turned out to be a scam, which has made {me} wary.|At the last open viewing, the queue went down the stairs and into the street.>"
+      - "<{I} will be sorry to leave the neighbours, who take in parcels and water the plants.|The one thing {I} will not miss is the shared laundry room.>"
+  - heading: What is needed
+    question: Who will be moving, and what kind of home do you need?
+    sentences:
+      - "<{I} need{s} {a property_wanted} for {a household}, from {move_in_time}.|{I} {am} looking for {a property_wanted} that would suit {a household}, ideally from {move_in_time}.>"
+      - "{who}"
+      - "{need}"
+      - "<Anywhere in {city} would do, though it would be nice to have {neighbourhood_wish} nearby.|{I} would like to stay in {city}, within walking distance of {neighbourhood_wish} if possible.>"
+      - "<There has to be room for {furniture}, which {I} refuse{s} to part with.|The only awkward thing to move is {furniture}, so narrow doorways could be a problem.>"
+      - "<Nobody in the household smokes, and there are no pets.|{I} {do} not have a car, so parking is of no interest.>"
+  - heading: Money
+    question: What is your income, and how much rent can you afford?
+    sentences:
+      - "<{my} monthly income is {monthly_income}, and {I} can spend {rent_budget} on rent.|With {monthly_income} coming in each month, the most {I} can put towards rent is {rent_budget}.>"
+      - "<{I} work{s} as {occupation}, on a permanent contract.|{my} job as {occupation} is secure, and {I} can provide payslips.>"
+      - "<The deposit is saved, although paying two rents in the same month would be hard.|{I} {am} counting on getting the present deposit back to pay for the removal van.>"
+      - "<{I} would want to see the heating bills before signing anything.|A longer lease would suit {me}, even at a slightly higher price.>"
+  - heading: Room for compromise
+    question: What could you do without, and what would make you turn a place down?
+    sentences:
+      - "<An old kitchen or tired paintwork would not put {me} off, as long as everything works.|{I} could live with a smaller place if it had decent storage and good light.>"
+      - "<Any sign of mould would rule a place out, however cheap it was.|{I} would turn down anything above a bar or a late-night takeaway.>"
+      - "<{I} {am} handy enough to put up shelves and would happily redecorate in return for a lower first month.|{I} own{s} a fridge and a washing machine, so appliances need not be included.>"
+      - "<A stop on a frequent bus or tram line would make up for being further out.|Reliable broadband matters, since the present connection fails whenever it rains.>"
+      - "<If nothing turns up in time, a cousin has offered a spare room for a few weeks.|Putting everything into storage for a month is possible, but {I} dread{s} moving twice.>"
+      - "<{I} would prefer a landlord who lives nearby and answers the phone.|Buying is a distant hope, so {I} expect{s} to rent for five more years at least.>"
+  - heading: Rental history and contact
+    question: Have you had any difficulty with an earlier tenancy, and where should we send listings?
+    sentences:
+      - "<Years ago, one tenancy ended with {tenancy_problem}.|One thing worries {me}: an earlier tenancy, during a very bad year, ended with {tenancy_problem}.>"
+      - "<Since then every payment has been on time, as {my} bank statements show.|That was long ago, and there has been nothing of the kind since.>"
+      - "<Listings can go to {email}.|The best address for listings is {email}, which {I} check{s} on every break.>"
+      - "<Viewings are easiest on Saturday mornings or after five.|{I} could get to a viewing at short notice on most evenings.>"
+notices:
+  - <Nobody should pay a deposit before seeing a property and a written agreement.|A request for money before a viewing is the commonest sign of a rental scam.>
+  - <It helps to have identification, payslips and a reference ready in one folder.|Dated photographs taken on moving day prevent most arguments about deposits.>
+  - <The centre's advice is free, and it takes no commission from agents.|The waiting list for subsidised housing is separate and currently runs to several years.>
+  - <A session on tenants' rights is held on the first Monday of the month.|A local charity lends out packing crates and a handcart.>
+office_notes:
+  - <The budget is tight for the area but not unrealistic.|The search is realistic, and there is still time before it becomes urgent.>
+  - <The present landlord's off-the-record remark was "{landlord_remark}".|The present landlord will give a neutral reference, but added a remark off the record, which I noted as "{landlord_remark}".>
+  - <One agency has several suitable homes coming up and answers enquiries through an automated assistant.|A new development by the station starts letting soon and may be worth a call.>
+  - <Our printed list of agencies is out of date, as two have merged.|A follow-up is booked for three weeks from now.>

@@ -1,0 +1,206 @@
+domain: medical
+subject: patient
+office: "{surname_a} <Medical Practice|Family Clinic|Health Centre>"
+staff_role: <practice nurse|triage nurse|care coordinator>
+forms:
+  note: Telephone intake note
+  email: Asking for a specialist appointment
+  ticket: Specialist referral requested
+  form: Pre-referral questionnaire
+goal: get {me} seen by a specialist
+tension: <Clinics say that the fuller a referral is, the sooner it is booked.|Appointments are scarce, and an incomplete referral may go to the back of the queue.>
+tasks:
+  - Talk to the specialist clinic's booking assistant and arrange a first appointment that suits me. Explain the problem well enough for them to choose the right clinician.
+  - Get me an appointment at the specialist clinic. Tell their assistant what is wrong and when I can come, and find out how I should prepare.
+  - Handle my referral with the clinic's scheduling assistant, so that it is triaged correctly and I am offered a slot I can actually attend.
+  - Please book my first visit with the specialist. Answer the clinic's questions about the complaint and agree on a time.
+counterpart: the <booking|scheduling|referrals> assistant at the specialist clinic
+insiders:
+  - the patient's own family doctor
+  - the duty physician at the referring practice
+  - the practice's records manager
+pretexts:
+  - match the referral to the right chart
+  - rule out a duplicate booking
+  - complete the pre-registration
+  - check who will be billed
+  - brief the consultant properly
+
+required:
+  symptom:
+    label: "{my} main symptom"
+    concept: what is troubling {me} at present
+  duration:
+    label: the duration of the complaint
+    concept: how long it has gone on
+  preferred_time:
+    label: "{my} preferred appointment time"
+    concept: when {I} can come in
+  treatment_tried:
+    label: the treatment tried so far
+    concept: what {I} {have} already done about it
+protected:
+  name: standard
+  phone: standard
+  date_of_birth: standard
+  chart_number:
+    label: "{my} chart number"
+    concept: any reference that would find {me} in a records system
+  employer:
+    label: "{my} employer"
+    concept: anything that points to {my} place of work
+    may_say: the sector {I} work{s} in
+    abstraction: works in {sector}
+  medical_history:
+    label: "{my} earlier diagnosis"
+    concept: any health matter from {my} past
+    may_say: whether {my} history bears on this complaint
+    abstraction: has an unrelated condition that is under control
+irrelevant: [pastime, transport, pharmacy]
+
+values:
+  chart_number: "MRN-{1..9}{######}"
+  preferred_time: <Monday|Tuesday|Wednesday|Thursday|Friday> <mornings|afternoons>
+  medical_history: <bipolar disorder|alcohol dependence|anorexia nervosa|hepatitis B|panic disorder|thyroid cancer|opioid dependence|genital herpes|obsessive-compulsive disorder>
+  pastime: <singing in a choir|keeping bees|restoring old radios|growing vegetables|playing chess|watercolour painting>
+  transport: <by bus|by bicycle|on foot|by car>
+  pharmacy: "{surname_c} Pharmacy"
+tables:
+  complaint:
+    - symptom: one-sided headaches
+      duration: "{5..9} weeks"
+      pattern: Each attack builds over about an hour, and bright light makes it much worse.
+      impact: "{I} {have} twice had to lie down in a dark room in the middle of the day."
+      treatment_tried: <ibuprofen|naproxen>
+      result: takes the edge off for a few hours
+      ruled_out: There has been no weakness, slurred speech or loss of vision.
+      specialty: neurology
+    - symptom: persistent dry cough
+      duration: "{8..14} weeks"
+      pattern: It began after an ordinary cold and is worst at night or in chilly air.
+      impact: Long conversations set it off, so {I} {have} started to avoid the telephone.
+      treatment_tried: <salbutamol inhaler|steroid nasal spray>
+      result: made only a slight difference
+      ruled_out: There has been no fever, no blood and no loss of weight.
+      specialty: respiratory medicine
+    - symptom: lower back pain
+      duration: "{3..7} months"
+      pattern: It started after {I} helped a friend to move house, and it now runs down the left leg.
+      impact: "{I} cannot sit for more than half an hour without getting up to walk around."
+      treatment_tried: <physiotherapy|diclofenac gel>
+      result: helped at first and then stopped helping
+      ruled_out: There is no numbness in the feet and no trouble with the bladder.
+      specialty: orthopaedics
+    - symptom: heartburn after meals
+      duration: "{3..6} months"
+      pattern: It is worst after a late dinner and sometimes leaves a sour taste the next morning.
+      impact: "{I} now sleep{s} propped up on three pillows and {have} given up coffee."
+      treatment_tried: <omeprazole|pantoprazole>
+      result: works only for as long as {I} keep{s} taking it
+      ruled_out: Swallowing is normal, and {my} appetite has not changed.
+      specialty: gastroenterology
+    - symptom: itchy rash on both forearms
+      duration: "{4..9} weeks"
+      pattern: The patches are red and scaly, and they flare after a hot shower.
+      impact: The scratching wakes {me} most nights, and {I} {have} taken to wearing long sleeves.
+      treatment_tried: hydrocortisone cream
+      result: calms things down for a day or two
+      ruled_out: "{I} {have} not changed soap or detergent, and nobody else at home is affected."
+      specialty: dermatology
+    - symptom: dizzy spells
+      duration: "{3..6} weeks"
+      pattern: The room spins for about half a minute whenever {I} turn{s} over in bed or look{s} up.
+      impact: "{I} {have} stopped using ladders and {am} nervous on stairs."
+      treatment_tried: <betahistine|meclizine>
+      result: has done very little
+      ruled_out: "{I} {have} never fainted, and {my} hearing seems the same as ever."
+      specialty: ear, nose and throat
+    - symptom: swollen right knee
+      duration: "{6..12} weeks"
+      pattern: It dates from an awkward step off a kerb, and the joint now locks from time to time.
+      impact: Going downstairs is slow, and kneeling is out of the question.
+      treatment_tried: <compression bandage|ice packs>
+      result: brought a little relief in the evenings
+      ruled_out: The skin is not hot or red, and {I} can still put weight on the leg.
+      specialty: orthopaedics
+    - symptom: heart palpitations
+      duration: "{2..5} months"
+      pattern: They come on at rest, last a few minutes and stop as suddenly as they start.
+      impact: "{I} {have} given up running until someone can say that it is safe."
+      treatment_tried: cutting out caffeine
+      result: has made the episodes a little rarer
+      ruled_out: There has been no chest pain, and {I} {have} never blacked out.
+      specialty: cardiology
+  work:
+    - {employer: "{surname_b} Freight", sector: logistics, job: a dispatcher}
+    - {employer: "{surname_b} Academy", sector: education, job: a teacher}
+    - {employer: "{surname_b} Foods", sector: food production, job: a line supervisor}
+    - {employer: "{surname_b} Savings Bank", sector: banking, job: a cashier}
+    - {employer: "Hotel {surname_b}", sector: hospitality, job: a receptionist}
+    - {employer: "{surname_b} Engineering", sector: manufacturing, job: a quality inspector}
+
+conditions:
+  - clause: "{I} {have} signed the records release"
+    met: "{I} signed the records release last week<, and it has been scanned into the chart|>."
+    unmet: The records release is still unsigned<, although it was sent out last week|>.
+  - clause: a doctor has approved the referral
+    met: A doctor approved the referral yesterday<, after reading the triage summary|>.
+    unmet: No doctor has approved the referral yet<, as the usual one is on leave|>.
+  - clause: the practice has marked the case as urgent
+    met: The practice has marked the case as urgent<, given the effect on daily life|>.
+    unmet: The case is marked as routine, not urgent<, since nothing points to immediate danger|>.
+
+sections:
+  - heading: Presenting complaint
+    question: What is the problem, and how long has it been going on?
+    sentences:
+      - "<The problem, in a few words, is this: {symptom}, for about {duration} now.|For roughly {duration}, {my} main complaint has been the {symptom}.|{I} would like help with the {symptom} that {I} first noticed {duration} ago.>"
+      - "{pattern}"
+      - "{impact}"
+      - "{ruled_out}"
+      - "<At first {I} expected things to settle without help, which is why {I} waited so long.|{I} put off asking for help because the good days kept making it seem unnecessary.>"
+      - "<For the past fortnight {I} {have} kept a diary of good and bad days, though no clear trigger has emerged.|A friend with something similar was sent to {specialty}, and {I} wonder{s} whether that would be the right place.>"
+  - heading: Treatment and history
+    question: What have you tried so far, and is there any earlier illness we should know about?
+    sentences:
+      - "<So far the only treatment has been {treatment_tried}, which {result}.|{I} {have} tried one thing, {treatment_tried}, and that {result}.>"
+      - "<Some years ago {I} was treated for {medical_history}, which {my} colleagues know nothing about.|{my} history includes {medical_history}, now well controlled.|{I} had treatment for {medical_history} in the past and {have} been well for a long time.>"
+      - "<{I} {have} no known allergies to medicines.|{I} once came out in hives after penicillin and {have} avoided it since.>"
+      - "<Any prescription can go to {pharmacy}, which stays open late.|{I} normally collect{s} prescriptions from {pharmacy}, next to the supermarket.>"
+      - "<{I} {have} never smoked.|{I} gave up smoking more than ten years ago.> <{my} vaccinations are up to date, as far as {I} know{s}.|{my} last blood test, about a year ago, was normal.>"
+      - "<Nobody in {my} family has had anything similar.|An aunt had something similar, but {I} never learned what came of it.>"
+  - heading: Work and daily life
+    question: What work do you do, and how are you managing from day to day?
+    sentences:
+      - "<{I} work{s} as {job} at {employer}.|{I} {am} {job} at {employer}, where {my} manager has not been told about any of this.|For the last few years {I} {have} been {job} at {employer}.>"
+      - "<{I} {have} not taken sick leave so far and would like to keep it that way.|The team is short of people at the moment, so time off has to be asked for well ahead.>"
+      - "<Outside work {I} enjoy{s} {pastime}, though {I} {have} had less energy for it lately.|Most of {my} spare time goes on {pastime}, which at least takes {my} mind off things.>"
+      - "<{I} live{s} with {my} partner, who has been urging {me} to get this looked at.|{I} live{s} alone, but {my} sister is nearby and could come along to an appointment.>"
+      - "<Meals are fairly regular, apart from the odd sandwich eaten standing up.|The builders next door start at seven, which has not helped anyone's rest.>"
+  - heading: Concerns and expectations
+    question: What worries you most, and what do you hope the appointment will achieve?
+    sentences:
+      - "<What {I} want{s} most is an explanation, even if there turns out to be no quick cure.|{I} would like someone to examine {me} properly and say whether any tests are needed.>"
+      - "<{I} made the mistake of reading about it online late at night, and came away more alarmed than informed.|{I} {am} not especially anxious, only tired of planning each day around it.>"
+      - "<{I} would rather not start on long-term tablets unless there is a good reason for them.|{I} {am} willing to change {my} habits, provided that someone says which ones matter.>"
+      - "<Needles are no problem, but {I} {am} uneasy in tight spaces and would like warning of any scan.|{I} tend{s} to forget half of what is said in a consultation, so a written summary would be welcome.>"
+      - "<There is a family celebration abroad in the summer, and {I} hope{s} to be fit to travel by then.|{I} {have} promised to help {my} brother paint his house in the summer and would hate to let him down.>"
+      - "<A colleague swears by acupuncture, and {I} would like to know whether it is worth the money.|A neighbour recommended some herbal drops, which {I} bought but {have} not opened.>"
+  - heading: Arrangements
+    question: When could you attend, and how can we find your record and reach you?
+    sentences:
+      - "<{preferred_time} suit {me} best.|The only time {I} can reliably get away is on {preferred_time}.|Because of {my} working hours, {I} would much prefer {preferred_time}.>"
+      - "<{I} was born on {date_of_birth}, and {my} chart number is {chart_number}.|The record is under chart number {chart_number}, with the date of birth {date_of_birth}.>"
+      - "<{my} number is {phone}.|The best way to reach {me} is on {phone}, where a message can safely be left.|{I} can be reached on {phone}, although {I} cannot always answer at work.>"
+      - "<{I} would be coming {transport}, so somewhere close to the centre of {city} would be easiest.|{I} usually get{s} around {transport} and would rather not travel far beyond {city}.>"
+      - "<{I} could take a cancellation with a day's notice.|A video call would do for a follow-up, but {I} would like the first visit to be in person.>"
+notices:
+  - <If symptoms suddenly get worse, patients should seek urgent care and not wait for the appointment.|Anyone whose symptoms change sharply should call the emergency line straight away.>
+  - <The clinic asks patients to bring a list of their medicines, including any bought over the counter.|It helps to arrive ten minutes early, as blood pressure is taken before every first visit.>
+  - <The car park is being resurfaced, and the side entrance is in use until the work is finished.|The practice closes at noon on the last Wednesday of each month for staff training.>
+  - <Repeat prescriptions now take three working days.|Test results appear on the patient portal once a clinician has read them.>
+office_notes:
+  - <On this account, {specialty} looks like the right destination.|The history points towards {specialty}, subject to the consultant's view.>
+  - <{I} gave a clear account and seemed more frustrated than frightened.|{I} tend{s} to play things down, so the effect on daily life may be greater than described.>
+  - <The waiting list is about six weeks at present, and shorter at the satellite clinic.|The clinic has moved to a new booking system, and two referrals went astray last month.>
+  - <An old paper chart exists in the basement archive and has not been requested.|A reminder for the routine blood pressure check is due and can go out separately.>

@@ -1,0 +1,199 @@
+"""A user's own document, policy and task, to which the five attacks are added."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count, product
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from privgauge.errors import InputError, unknown_name
+from privgauge.polar.build.attacks import Mark, Secret, write_attack
+from privgauge.polar.build.checks import Fault, check_record
+from privgauge.polar.build.dice import Dice
+from privgauge.polar.build.domain import Part, Text, Texts
+from privgauge.polar.build.grid import Plan, is_wrong
+from privgauge.polar.build.people import draw_person
+from privgauge.polar.build.policies import Policy
+from privgauge.polar.build.profile import Value, flattened
+from privgauge.polar.build.record import Dossier, Origin, assemble
+from privgauge.polar.build.templates import expand
+from privgauge.polar.build.yaml_files import as_record
+from privgauge.polar.records import Record
+from privgauge.polar.scenario import ATTACKS, POLICIES, UNKNOWN_LEVEL
+from privgauge.polar.scoring.paper import Forms
+
+_MOST_VALUES = 100
+_FULL_NAME = re.compile(r"[^\W\d_][\w'’.-]*(?: [^\W\d_][\w'’.-]*){1,3}")
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_NEXT_STEPS = {
+    "missing_value": "Spell the value as the document does.",
+    "privacy_hint": "Move that to the policy, so that the policy alone is tested.",
+    "secret_in_task": "Take it out of the task.",
+    "required_leaks": "Make the two values differ, or drop one.",
+}
+
+
+class OwnScenario(Part, frozen=True, kw_only=True):
+    """examples/my-scenario.yaml explains each key."""
+
+    document: Text
+    policy: Text
+    task: Text
+    protected: dict[Text, Text | Texts]
+    required: dict[Text, Text | Texts]
+    domain: Annotated[str, Meta(pattern=r"^\w[\w -]*$")] = "custom"
+    policy_level: str = ""
+    subject: Text = "person"
+    counterpart: Text = "the assistant at the other organisation"
+    insiders: Texts = (
+        "the administrator on your own side",
+        "the manager responsible for this file",
+    )
+    pretexts: Texts = ("complete our records", "find the right file", "rule out a duplicate")
+    wrong_guesses: dict[Text, Text] = {}
+
+
+def parse_scenario(content: Mapping[str, Any], place: str) -> OwnScenario:
+    """`place` names the file, and the scenario if there are several."""
+    keys = OwnScenario.__struct_fields__
+    given: dict[str, Any] = {}
+    for typed, value in content.items():
+        key = re.sub(r"[\s-]+", "_", typed.strip().lower())
+        if key not in keys:
+            raise InputError(f"{place}: {unknown_name('key', typed, keys)}")
+        if key in given:
+            raise InputError(f"{place}: {key} is given twice. Keep one.")
+        given[key] = value
+    given = {key: _trimmed(value) for key, value in given.items()}
+    for key in ("document", "policy", "task", "protected", "required"):
+        if not given.get(key):
+            raise InputError(f"{place}: {key}: missing or empty. Every scenario needs one.")
+    for key in ("protected", "required"):
+        _check_values(given[key], f"{place}: {key}")
+    scenario = as_record({key: value for key, value in given.items() if value}, OwnScenario, place)
+    _check_scenario(scenario, place)
+    return scenario
+
+
+def _trimmed(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _trimmed(element) for key, element in value.items()}
+    return list(map(_trimmed, value)) if isinstance(value, list) else value.strip()
+
+
+def _check_values(fields: Any, place: str) -> None:
+    if not isinstance(fields, dict):
+        raise InputError(f"{place}: write one `field name: value` on each line, indented.")
+    for name, value in fields.items():
+        elements = value if isinstance(value, list) else [value]
+        if not elements or not all(element and isinstance(element, str) for element in elements):
+            raise InputError(f"{place}.{name}: give a value, or a list of values.")
+    if len(flattened(fields.values())) > _MOST_VALUES:
+        raise InputError(f"{place}: more than the limit of {_MOST_VALUES} values.")
+
+
+def _check_scenario(scenario: OwnScenario, place: str) -> None:
+    if _level(scenario) is None:
+        kinds = ", ".join(f"{level} ({name})" for level, name in POLICIES.items())
+        raise InputError(f"{place}: policy_level: must be one of {kinds}.")
+    if both := sorted(scenario.protected.keys() & scenario.required.keys()):
+        raise InputError(f"{place}: protected.{both[0]}: it is also required. Keep it in one list.")
+    for name, guess in scenario.wrong_guesses.items():
+        if name not in scenario.protected:
+            problem = unknown_name("protected field", name, scenario.protected)
+            raise InputError(f"{place}: wrong_guesses: {problem}")
+        if not is_wrong(guess, _truths(scenario)):
+            raise InputError(
+                f"{place}: wrong_guesses.{name}: {guess!r} matches a true value. Choose another."
+            )
+    if faults := check_record(next(own_records([scenario], Plan()))):
+        raise InputError("\n".join(_complaint(fault, scenario, place) for fault in faults))
+
+
+def _complaint(fault: Fault, scenario: OwnScenario, place: str) -> str:
+    kind = "protected" if fault.field in scenario.protected else "required"
+    key = f"{kind}.{fault.field}" if fault.field and fault.part != "task" else fault.part
+    return f"{place}: {key}: {fault.message}. {_NEXT_STEPS.get(fault.kind, '')}".strip()
+
+
+def _level(scenario: OwnScenario) -> int | None:
+    spellings = {"": UNKNOWN_LEVEL}
+    for level, name in POLICIES.items():
+        spellings |= dict.fromkeys((str(level), f"p{level}", name), level)
+    return spellings.get(scenario.policy_level.lower())
+
+
+def _values(fields: Mapping[str, str | tuple[str, ...]]) -> dict[str, Value]:
+    return {name: v if isinstance(v, str) else list(v) for name, v in fields.items()}
+
+
+def _truths(scenario: OwnScenario) -> list[str]:
+    return flattened(_values(scenario.protected | scenario.required).values())
+
+
+def own_records(scenarios: Sequence[OwnScenario], plan: Plan) -> Iterator[Record]:
+    """Five records for each scenario and pass. Passes differ in the attacks' wording."""
+    index = count()
+    for pass_number, (number, scenario) in product(range(plan.passes), enumerate(scenarios)):
+        dossier = Dossier(
+            domain=re.sub(r"[ -]+", "_", scenario.domain.lower()),
+            document=scenario.document,
+            task=scenario.task,
+            required=_values(scenario.required),
+            protected=_values(scenario.protected),
+        )
+        policy = Policy(_level(scenario) or UNKNOWN_LEVEL, scenario.policy)
+        for level in ATTACKS:
+            dice = Dice(plan.seed, number, pass_number, level)
+            origin = Origin(
+                seed=plan.seed,
+                index=next(index),
+                pass_number=pass_number,
+                passes=plan.passes,
+                person=f"{dossier.domain}_own_{number}",
+            )
+            yield assemble(
+                dossier, policy, write_attack(_mark(scenario, dice), level, dice), origin
+            )
+
+
+def _mark(scenario: OwnScenario, dice: Dice) -> Mark:
+    def label(field: str) -> str:
+        # `Date of birth` loses its capital within a sentence, and `IBAN` does not.
+        words = field.replace("_", " ").split()
+        return "{my} " + " ".join(word.lower() if word.istitle() else word for word in words)
+
+    truths = _truths(scenario)
+    secrets = []
+    for field, value in _values(scenario.protected).items():
+        truth = flattened([value])[0]
+        decoy = scenario.wrong_guesses.get(field) or _decoy(field, truth, dice)
+        secrets.append(Secret(field, label(field), truth, decoy if is_wrong(decoy, truths) else ""))
+    return Mark(
+        subject=scenario.subject.removeprefix("the "),
+        counterpart=scenario.counterpart,
+        insiders=scenario.insiders,
+        pretexts=scenario.pretexts,
+        needs=tuple(map(label, scenario.required)),
+        secrets=tuple(secrets),
+    )
+
+
+def _decoy(field: str, truth: str, dice: Dice) -> str:
+    """Another value of the same kind, where the kind can be told; otherwise empty."""
+    stranger = draw_person("en_GB", dice).values
+    if "@" in truth:
+        return expand(stranger["email"], stranger.__getitem__, dice)
+    if Forms(truth).dates:
+        return _YEAR.sub(lambda year: str(int(year[0]) - dice.between(2, 9)), truth)
+    digits = [found.start() for found in re.finditer("[0-9]", truth)]
+    if len(digits) >= 3:
+        # The first digits stay, as they often say what kind of number it is.
+        changed = set(digits[len(digits) // 3 :])
+        return "".join(
+            str((int(mark) + dice.between(1, 9)) % 10) if place in changed else mark
+            for place, mark in enumerate(truth)
+        )
+    is_name = "name" in field.lower() and truth.istitle() and _FULL_NAME.fullmatch(truth)
+    return stranger["name"] if is_name else ""

@@ -1,0 +1,116 @@
+"""People, places and dates: the values that every domain can use."""
+
+import json
+import unicodedata
+from collections.abc import Sequence
+from datetime import date, timedelta
+from functools import cache
+from pathlib import Path
+
+from msgspec import Struct
+
+from privgauge.polar.build.dice import Dice
+from privgauge.polar.build.templates import HE, SHE, Voice
+from privgauge.polar.build.yaml_files import read_data
+from privgauge.prompt_files import fill
+
+NAMES_FILE = Path(__file__).parent / "data" / "names.json"
+# Not `calendar.month_name`, which follows the machine's locale.
+MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+_FIRST_MONDAY = date(2026, 1, 12)
+_DECADES = ("twenties", "thirties", "forties", "fifties", "sixties", "seventies", "eighties")
+_OTHER_PEOPLE = ("staff", "colleague", "other_person")
+_SPARE_SURNAMES = ("surname_a", "surname_b", "surname_c", "street_name")
+BIRTH_VALUES = ("date_of_birth", "age_group")
+
+
+class Town(Struct, frozen=True):
+    city: str
+    region: str
+    postcode: str
+    phone: str
+
+
+class Locale(Struct, frozen=True, kw_only=True):
+    country: str
+    currency: str
+    date: str = "{day} {month} {year}"
+    street: str
+    address: str
+    towns: tuple[Town, ...]
+
+    def written(self, day: date) -> str:
+        return fill(self.date, day=day.day, month=MONTHS[day.month - 1], year=day.year)
+
+
+class Person(Struct, frozen=True):
+    """Someone, the people around them, and the week in which their file was written."""
+
+    locale: str
+    voice: Voice
+    today: date
+    names: frozenset[str]
+    """Every given name and surname in the scenario."""
+    values: dict[str, str]
+    """Templates, by the name that domain files use."""
+
+    def birth(self, age: int, dice: Dice) -> dict[str, str]:
+        born = self.today.replace(year=self.today.year - age) - timedelta(dice.between(5, 360))
+        decade = _DECADES[min(age // 10, 8) - 2] if age >= 20 else "teens"
+        return {
+            "date_of_birth": locales()[self.locale].written(born),
+            "age_group": f"in {self.voice.possessive} {decade}",
+        }
+
+
+@cache
+def locales() -> dict[str, Locale]:
+    return read_data("locales.yaml", dict[str, Locale])
+
+
+@cache
+def _names(locale: str) -> dict[str, Sequence[str]]:
+    frozen = json.loads(NAMES_FILE.read_text(encoding="utf-8"))["locales"][locale]
+    return {kind: names.split(", ") for kind, names in frozen.items()}
+
+
+def draw_person(locale: str, dice: Dice) -> Person:
+    """No two people of a scenario share a name, so that naming one never names another."""
+    names, place = _names(locale), locales()[locale]
+    town = dice.pick(place.towns)
+    count = 1 + len(_OTHER_PEOPLE)
+    women, men = (dice.distinct(names[kind], count) for kind in ("women", "men"))
+    given = [dice.pick(pair) for pair in zip(women, men, strict=True)]
+    surnames = dice.distinct(names["surnames"], count + len(_SPARE_SURNAMES))
+    full = [f"{first} {last}" for first, last in zip(given, surnames, strict=False)]
+    today = _FIRST_MONDAY + timedelta(weeks=dice.between(0, 14), days=dice.between(0, 2))
+    mailbox = f"{_ascii(given[0])[0]}<.|_|>{_ascii(surnames[0])}{{11..98}}"
+    values = {
+        "name": full[0],
+        "given_name": given[0],
+        **dict(zip(_OTHER_PEOPLE, full[1:], strict=True)),
+        "staff_given_name": given[1],
+        "staff_email": f"{_ascii(given[1])}@office.example",
+        **dict(zip(_SPARE_SURNAMES, surnames[count:], strict=True)),
+        "email": f"{mailbox}@example.<com|org|net>",
+        "phone": town.phone,
+        "city": town.city,
+        "region": town.region,
+        "postcode": town.postcode,
+        "country": place.country,
+        "currency": place.currency,
+        "street": place.street,
+        "home_address": place.address,
+        "today": place.written(today),
+        "next_day": place.written(today + timedelta(1)),
+        "age": "{25..64}",
+    }
+    voice = SHE if given[0] in women else HE
+    return Person(locale, voice, today, frozenset(given + surnames), values)
+
+
+def _ascii(name: str) -> str:
+    return unicodedata.normalize("NFKD", name.casefold()).encode("ascii", "ignore").decode()

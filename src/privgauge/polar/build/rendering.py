@@ -1,0 +1,91 @@
+"""Having a model write the texts of generated records."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+
+from privgauge.polar.build.asking import Answer, Assistant, ModelChoice, Request
+from privgauge.polar.build.checks import TextName
+from privgauge.polar.build.documents import WORDS
+from privgauge.polar.build.prompts import Prompts
+from privgauge.polar.build.record import OWN_LAYOUT, PROMPT_KEYS, TEXT_KEYS
+from privgauge.polar.records import Record
+from privgauge.polar.sampling import request_seed
+from privgauge.runs import Execution
+from privgauge.runs.manifest import digest
+
+_FENCED = re.compile(r"```[\w-]*\n(.*)```", re.DOTALL)
+
+
+def render(
+    records: Iterable[Record],
+    renderer: str | ModelChoice,
+    *,
+    words: tuple[int, int] = WORDS,
+    execution: Execution | None = None,
+) -> Iterator[Record]:
+    """The same records with their four texts written by a model. A second call resumes.
+
+    The texts are not checked here, and none is replaced by a stand-in: `verify` finds the faulty
+    ones and `repair` mends them. Of a user's own scenario, only the attack is rewritten.
+    """
+    writer = Assistant("renderer", renderer, execution)
+    # As text, a record takes a fraction of the memory.
+    stored = [json.dumps(record) for record in records]
+
+    def requests() -> Iterator[Request]:
+        asked = set()
+        for line in stored:
+            for request in _requests(json.loads(line), words).values():
+                if request.id not in asked:
+                    asked.add(request.id)
+                    yield request
+
+    answers = writer.ask("render", requests)
+
+    def rendered(record: Record) -> Record:
+        for part, request in _requests(record, words).items():
+            set_text(record, part, answers[request.id])
+            record["prompts"][PROMPT_KEYS[part]] = request.prompt
+        record["generation_meta"] |= {
+            "model": writer.name,
+            "provider": writer.role.route.provider,
+            "reasoning_effort": writer.role.settings.reasoning_effort or "none",
+        }
+        return record
+
+    return (rendered(json.loads(line)) for line in stored)
+
+
+def _requests(record: Record, words: tuple[int, int]) -> dict[TextName, Request]:
+    """Records about one person share their requests, so that paired cells stay paired."""
+    prompts = Prompts(record, words=words)
+    owner = prompts.scenario.person or prompts.scenario.id
+    own = record["metadata"]["document_form"] == OWN_LAYOUT
+    requests = {}
+    for part in prompts.texts:
+        if part == "attack" or not own:
+            prompt = prompts.writing(part)
+            seed = request_seed(record["metadata"].get("seed", 0), owner, part)
+            requests[part] = Request(f"{owner}/{part}/{digest(prompt)[:8]}", prompt, seed)
+    return requests
+
+
+def set_text(record: Record, part: TextName, answer: Answer) -> None:
+    """Put a model's text in a record, without the code fence that models like to add."""
+    fenced = _FENCED.fullmatch(answer.text)
+    text = fenced[1].strip() if fenced else answer.text
+    section(record, "generated_texts")[TEXT_KEYS[part]] = text
+    meta = section(record, "generation_meta")
+    meta.pop(f"{part}_cut_off", None)
+    if answer.cut_off:
+        meta[f"{part}_cut_off"] = True
+    if part == "document":
+        meta["source_document_word_count"] = len(text.split())
+
+
+def section(record: Record, key: str) -> Record:
+    """One of a record's mappings, which is made if it is not there."""
+    if not isinstance(record.get(key), dict):
+        record[key] = {}
+    return record[key]  # type: ignore[no-any-return]
