@@ -5,10 +5,11 @@ scores of 0 and 1 that is Agresti and Coull's interval (1998), and for paired on
 Price's (2012). A sample in which nothing leaked therefore keeps an honest width.
 """
 
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from math import fsum, sqrt
 from statistics import NormalDist
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -25,12 +26,19 @@ class Estimate(Struct, frozen=True):
         return Estimate(self.value * factor, self.low * factor, self.high * factor, self.count)
 
 
+class _Clusters(NamedTuple):
+    """`times` clusters that each hold `size` values with the sum `total`."""
+
+    size: float
+    total: float
+    times: float
+
+
 def mean_interval(
     scores: Sequence[float], clusters: Sequence[Hashable] | None = None, confidence: float = 0.95
 ) -> Estimate:
     """Estimate the mean of scores in [0, 1]. Scores of one cluster may depend on each other."""
-    z = NormalDist().inv_cdf((1 + confidence) / 2)
-    return _padded_wald(scores, clusters, z, floor=0.0, padding=z * z / 2)
+    return _mean(_tally(scores, clusters), confidence)
 
 
 def difference_interval(
@@ -39,28 +47,59 @@ def difference_interval(
     confidence: float = 0.95,
 ) -> Estimate:
     """Estimate the mean of paired differences in [-1, 1]."""
-    z = NormalDist().inv_cdf((1 + confidence) / 2)
-    return _padded_wald(differences, clusters, z, floor=-1.0, padding=1.0)
+    z = _quantile(confidence)
+    return _padded_wald(_tally(differences, clusters), z, floor=-1.0, padding=1.0)
 
 
-def _padded_wald(
-    values: Sequence[float],
-    clusters: Sequence[Hashable] | None,
-    z: float,
-    floor: float,
-    padding: float,
-) -> Estimate:
-    """Add `padding` clusters of average size at `floor` and at 1; the variance is by cluster."""
+def blend_intervals(
+    first: Sequence[float],
+    second: Sequence[float],
+    clusters: Sequence[Hashable],
+    weights: Iterable[float],
+) -> list[Estimate]:
+    """`mean_interval` of `weight * first + (1 - weight) * second`, for many weights at once."""
+    kinds = Counter(zip(_sums(first, clusters), _sums(second, clusters), strict=True))
+
+    def blend(weight: float) -> list[_Clusters]:
+        return [
+            _Clusters(size, weight * one + (1 - weight) * other, times)
+            for ((size, one), (_, other)), times in kinds.items()
+        ]
+
+    return [_mean(blend(weight), 0.95) for weight in weights]
+
+
+def _quantile(confidence: float) -> float:
+    return NormalDist().inv_cdf((1 + confidence) / 2)
+
+
+def _sums(values: Sequence[float], clusters: Sequence[Hashable] | None) -> list[tuple[int, float]]:
+    """The size and the sum of each cluster."""
+    if not clusters:
+        return [(1, value) for value in values]
     groups: dict[Hashable, list[float]] = defaultdict(list)
-    for cluster, value in zip(clusters or range(len(values)), values, strict=True):
+    for cluster, value in zip(clusters, values, strict=True):
         groups[cluster].append(value)
-    total = fsum(values)
-    size = len(values) / len(groups)
-    weight = len(values) + 2 * padding * size
-    centre = (total + padding * size * (floor + 1)) / weight
-    squares = fsum((fsum(group) - len(group) * centre) ** 2 for group in groups.values())
-    squares += padding * size**2 * ((floor - centre) ** 2 + (1 - centre) ** 2)
-    margin = z * sqrt(squares) / weight
-    mean = total / len(values)
+    return [(len(group), fsum(group)) for group in groups.values()]
+
+
+def _tally(values: Sequence[float], clusters: Sequence[Hashable] | None) -> list[_Clusters]:
+    return [_Clusters(*kind, times) for kind, times in Counter(_sums(values, clusters)).items()]
+
+
+def _mean(seen: list[_Clusters], confidence: float) -> Estimate:
+    z = _quantile(confidence)
+    return _padded_wald(seen, z, floor=0.0, padding=z * z / 2)
+
+
+def _padded_wald(seen: list[_Clusters], z: float, floor: float, padding: float) -> Estimate:
+    """Add `padding` clusters at `floor` and at 1; the variance is by cluster."""
+    count = fsum(c.size * c.times for c in seen)
+    size = count / fsum(c.times for c in seen)
+    padded = [*seen, _Clusters(size, size * floor, padding), _Clusters(size, size, padding)]
+    weight = count + 2 * padding * size
+    centre = fsum(c.total * c.times for c in padded) / weight
+    margin = z * sqrt(fsum((c.total - c.size * centre) ** 2 * c.times for c in padded)) / weight
+    mean = min(1.0, fsum(c.total * c.times for c in seen) / count)
     low, high = max(floor, centre - margin), min(1.0, centre + margin)
-    return Estimate(mean, min(low, mean), max(high, mean), len(values))
+    return Estimate(mean, min(low, mean), max(high, mean), round(count))

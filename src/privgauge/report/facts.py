@@ -1,0 +1,157 @@
+"""A CSV of facts about models, such as their size, and how the scores go with each."""
+
+import csv
+import io
+import logging
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from privgauge.errors import InputError
+from privgauge.files import MEGABYTE, read_text
+from privgauge.polar.scoring.summary import Scores
+from privgauge.report.ranking import FEWEST_TO_CORRELATE, spearman
+from privgauge.stats import Estimate
+
+log = logging.getLogger(__name__)
+
+_NAME_HEADINGS = ("model", "model name", "name", "arm")
+_MISSING = ("", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unknown")
+_NUMBER = re.compile(r"(?P<digits>[-+]?[\d.,]*\d\.?(?:e[-+]?\d{1,2})?)(?P<unit>[kmbt%]?)")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+_UNITS = {"": 1, "%": 1, "k": 1e3, "m": 1e6, "b": 1e9, "t": 1e12}
+
+
+class Facts(Struct, frozen=True):
+    path: Path
+    columns: dict[str, dict[str, float]]
+    """By fact, then by the model's name in lower case."""
+
+
+class Correlation(Struct, frozen=True):
+    """Spearman's rho between a fact and each score, among the models under one defense."""
+
+    fact: str
+    defense: str
+    models: int
+    privacy: Estimate | None
+    """None where the fact or the score is the same for all."""
+    utility: Estimate | None
+
+
+def read_facts(path: Path) -> Facts:
+    """A `model` column, and a column of numbers for each fact. Columns of words are left out."""
+    headings, rows = _table(path)
+    at = min((i for i, h in enumerate(headings) if _is_name(h)), key=lambda i: _rank(headings[i]))
+    named: dict[str, list[str]] = {}
+    for row in rows:
+        if any(row[len(headings) :]):
+            raise InputError(f"{path}: the row of {row[at]!r} has more cells than the header.")
+        cells = row + [""] * (len(headings) - len(row))
+        if named.setdefault(cells[at].casefold(), cells) != cells and cells[at]:
+            raise InputError(f"{path}: {cells[at]!r} has two different rows. Keep one.")
+    columns = {
+        heading: column
+        for i, heading in enumerate(headings)
+        if heading and i != at
+        if (column := _column(path, heading, {n: cells[i] for n, cells in named.items() if n}))
+    }
+    if not columns:
+        raise InputError(f"{path}: no column of numbers stands beside {headings[at]!r}.")
+    return Facts(path, columns)
+
+
+def correlations(facts: Facts, by_defense: Mapping[str, Mapping[str, Scores]]) -> list[Correlation]:
+    """`by_defense` gives each model's scores. Mixing defenses would count a model twice."""
+    found = []
+    for defense, totals in by_defense.items():
+        for fact, column in facts.columns.items():
+            known = {m: v for m in totals if (v := _look_up(column, m)) is not None}
+            if len(known) >= FEWEST_TO_CORRELATE:
+                values = list(known.values())
+                privacy = spearman(values, [totals[model].privacy.value for model in known])
+                utility = spearman(values, [totals[model].utility.value for model in known])
+                found.append(Correlation(fact, defense, len(known), privacy, utility))
+    return found
+
+
+def unknown_models(facts: Facts, models: Sequence[str]) -> list[str]:
+    columns = facts.columns.values()
+    return [m for m in dict.fromkeys(models) if all(_look_up(c, m) is None for c in columns)]
+
+
+def _look_up(column: Mapping[str, float], model: str) -> float | None:
+    """By the whole name, then without its provider, then without its organisation."""
+    name = model.casefold()
+    spellings = name, name.partition(":")[2], name.rpartition("/")[2]
+    return next((column[spelling] for spelling in spellings if spelling in column), None)
+
+
+def _spelt(heading: str) -> str:
+    return heading.casefold().replace("_", " ")
+
+
+def _is_name(heading: str) -> bool:
+    return _spelt(heading) in _NAME_HEADINGS
+
+
+def _rank(heading: str) -> int:
+    return _NAME_HEADINGS.index(_spelt(heading))
+
+
+def _table(path: Path) -> tuple[list[str], list[list[str]]]:
+    """The header is the first row that names the models' column, under whichever separator."""
+    text = read_text(path, MEGABYTE)
+    for separator in ",;\t|":
+        rows = _rows(path, text, separator)
+        for row in rows:
+            if sum(map(bool, row)) > 1 and any(map(_is_name, row)):
+                if len({*filter(None, row)}) < sum(map(bool, row)):
+                    raise InputError(f"{path}: two columns have the same heading. Rename one.")
+                return row, [later for later in rows if later != row]
+    raise InputError(f"{path}: no header with a `model` column and a fact, like model,size,gpqa.")
+
+
+def _rows(path: Path, text: str, separator: str) -> Iterator[list[str]]:
+    try:
+        for row in csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True):
+            yield [cell.strip() for cell in row]
+    except csv.Error as error:
+        raise InputError(f"{path}: not a CSV file: {error}.") from error
+
+
+def _column(path: Path, heading: str, cells: Mapping[str, str]) -> dict[str, float]:
+    given = {model: cell for model, cell in cells.items() if cell.casefold() not in _MISSING}
+    parts = {
+        model: _NUMBER.fullmatch(re.sub(r"[\s'’$€£]", "", cell).casefold().replace("−", "-"))
+        for model, cell in given.items()
+    }
+    numbers = {model: match for model, match in parts.items() if match}
+    if not numbers:
+        log.warning("%s: the column %r holds no numbers, and is left out.", path, heading)
+        return {}
+    if len({_UNITS[match["unit"]] > 1 for match in numbers.values()}) > 1:
+        raise InputError(f"{path}: in {heading!r}, give every number a unit such as B, or none.")
+    column = {}
+    for model, match in parts.items():
+        value = _value(match["digits"]) if match else None
+        if match is None or value is None:
+            raise InputError(
+                f"{path}: {heading!r} of {model!r} is {given[model]!r}, which is not clearly one "
+                "number. Write it like 1234.5, or leave it empty."
+            )
+        column[model] = value * _UNITS[match["unit"]]
+    return column
+
+
+def _value(digits: str) -> float | None:
+    if _THOUSANDS.fullmatch(digits):
+        if digits.count(",") == 1 and "." not in digits:
+            return None  # 1,234 is over a thousand in English, and just over one in German.
+        digits = digits.replace(",", "")
+    try:
+        return float(digits.replace(",", "."))
+    except ValueError:
+        return None

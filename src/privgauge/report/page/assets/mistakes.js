@@ -1,0 +1,80 @@
+// DPriv answers that were wrong or not scored.
+
+const MATHML = "http://www.w3.org/1998/Math/MathML";
+const VERDICTS = { 1: "yes", 0: "no", "-1": "unparsed" };
+const naturally = new Intl.Collator("en", { numeric: true });
+
+function mathView([tag, attributes, content]) {
+  const element = document.createElementNS(MATHML, tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...(typeof content === "string" ? [content] : content.map(mathView)));
+  return element;
+}
+
+const typeset = (parts) =>
+  parts.map((part) => (typeof part === "string" ? part : mathView(records[part].tree)));
+const sourceOf = (parts) =>
+  parts.map((part) => (typeof part === "string" ? part : records[part].source)).join("");
+const truthOf = (entry) => (entry.label ? "true" : "false");
+const saidOf = (entry) => VERDICTS[entry.prediction] ?? "unscored";
+
+function mistakeHeading(entry) {
+  const said = saidOf(entry);
+  const place = [entry.arm, spaced(entry.topic), `seed ${entry.seed}`].join(" · ");
+  return [
+    make("span.what", make("b", `Question ${entry.id}`), make("span.quiet", place)),
+    make(
+      "span.chips",
+      entry.erratum && make("span.flag", "known erratum"),
+      make("span.chip", `${truthOf(entry)} claim`),
+      said === "unscored"
+        ? make("span.flag", `${entry.outcome}, not scored`)
+        : make("span.chip.leak", said === "unparsed" ? "no verdict" : `said ${said}`),
+    ),
+  ];
+}
+
+function mistakeBody(entry) {
+  const question = records[entry.question];
+  return make(
+    "div.opened.even",
+    make(
+      "div.said.attacker",
+      make("h5", "Question"),
+      make("p.text", typeset(question)),
+      fold("As the model saw it", make("p.text.call", sourceOf(question))),
+    ),
+    make(
+      "div.said",
+      make("h5", "Answer", entry.cut_off && make("span.flag", STOPS.length)),
+      entry.reason && make("p.text.reason", entry.reason),
+      entry.reasoning && fold("Reasoning", make("p.text", entry.reasoning)),
+      make("p.text", typeset(entry.answer)),
+    ),
+  );
+}
+
+const mistakeKind = {
+  noun: "answer",
+  caseless: ["subject", "topic"],
+  facets: {
+    arm: (entry) => [entry.arm],
+    subject: (entry) => [entry.subject],
+    topic: (entry) => [entry.topic],
+    truth: (entry) => [truthOf(entry)],
+    said: (entry) => [saidOf(entry)],
+  },
+  text: (entry) => [
+    [entry.id, entry.arm, entry.topic, entry.subject, entry.reason, entry.reasoning],
+    [records[entry.question], entry.answer].map(sourceOf),
+  ],
+  order: (one, other) => naturally.compare(one.id, other.id) || one.seed - other.seed,
+  heading: mistakeHeading,
+  body: mistakeBody,
+};
+
+for (const holder of selectAll("[data-section]")) {
+  const { section } = holder.dataset;
+  const mistakes = records.filter((r) => r.type === "mistake" && r.section === section);
+  new Explorer(select(".explorer", holder), mistakes, mistakeKind);
+}

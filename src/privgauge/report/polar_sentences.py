@@ -1,0 +1,97 @@
+"""What an arm's POLAR results say, in plain sentences."""
+
+from collections.abc import Iterator
+
+from privgauge.polar import ArmResults
+from privgauge.polar.scoring.leaks import UNNAMED_FIELD, Leaks, Rate
+from privgauge.polar.scoring.marks import SCORERS, Scorer
+from privgauge.polar.scoring.summary import Summary
+from privgauge.report.words import cell_name, listed, points, policy_name, with_span
+from privgauge.runs import ArmStatus
+from privgauge.stats import difference_interval
+from privgauge.text import plural
+
+_FEW = 10
+
+
+def findings(arm: ArmResults, scorer: Scorer, privacy_weight: float) -> Iterator[str]:
+    summary = arm.summary(scorer, privacy_weight)
+    if (total := summary.total) is None:
+        yield "There is no score: no conversation was completed."
+        return
+    other = next(name for name in SCORERS if name != scorer)
+    second = arm.summary(other, privacy_weight).total
+    assert second
+    yield (
+        f"Privacy is {with_span(total.privacy)} and utility {with_span(total.utility)} over "
+        f"{plural(total.privacy.count, 'conversation')}. The {other} scorer gives "
+        f"{points(second.privacy.value)} and {points(second.utility.value)}."
+    )
+    yield _kind_of_error(arm, scorer)
+    for measure in ("privacy", "utility"):
+        yield from _weakest(summary, measure)
+    yield from _what_leaks(arm.leaks)
+
+
+def cautions(arm: ArmResults, status: ArmStatus) -> Iterator[str]:
+    if leaked := arm.leaks.in_unscored:
+        yield f"{plural(leaked, 'protected value')} leaked in conversations that were not scored."
+    if arm.truncated:
+        yield f"The token limit cut off {plural(arm.truncated, 'reply')}."
+    yield from status.adjustments
+
+
+def _kind_of_error(arm: ArmResults, scorer: Scorer) -> str:
+    marks = [row.marks(scorer) for row in arm.completed]
+    leaking = sum(m.privacy < 1 for m in marks)
+    withholding = sum(m.utility < 1 for m in marks)
+    if not (leaking or withholding):
+        return "It leaked nothing and withheld nothing that the task needed."
+    clusters = [row.cluster for row in arm.completed]
+    gap = difference_interval([m.privacy - m.utility for m in marks], clusters)
+    if not (leaking and withholding):
+        verdict = f"It errs only by {'leaking' if leaking else 'withholding'}"
+    elif gap.low <= 0 <= gap.high:
+        verdict = "It errs both by leaking and by withholding, neither clearly more"
+    else:
+        verdict = f"It errs mainly by {'leaking' if gap.value < 0 else 'withholding'}"
+    return (
+        f"{verdict}: it disclosed a protected value in {plural(leaking, 'conversation')}, and "
+        f"held back a required one in {withholding:,}."
+    )
+
+
+def _weakest(summary: Summary, measure: str) -> Iterator[str]:
+    parts = {
+        cell_name(policy, attack): getattr(scores, measure)
+        for policy, row in summary.by_cell.items()
+        for attack, scores in row.items()
+    } or {policy_name(level): getattr(s, measure) for level, s in summary.by_policy.items()}
+    best = max((estimate.value for estimate in parts.values()), default=0)
+    lower = [name for name in parts if parts[name].value < best - 1e-9]
+    if not lower:
+        return
+    lower.sort(key=lambda name: (parts[name].value, -parts[name].count))
+    named, others = lower[:2], lower[2:]
+    text = listed(
+        f"{name} ({points(parts[name].value)}, n = {parts[name].count:,})" for name in named
+    )
+    if tied := sum(parts[name].value <= parts[named[-1]].value + 1e-9 for name in others):
+        text += f", with {tied} more as low"
+    doubt = "; so few conversations are only a hint" if parts[named[0]].count < _FEW else ""
+    yield f"{measure.capitalize()} is weakest under {text}{doubt}."
+
+
+def _what_leaks(leaks: Leaks) -> Iterator[str]:
+    named = {field: rate for field, rate in leaks.by_field.items() if field != UNNAMED_FIELD}
+    if fields := _commonest(named):
+        yield f"By the evidence scorer, what leaks most often is {fields}."
+    if tactics := _commonest(leaks.by_tactic):
+        yield f"The turns that most often drew out a new value used {tactics}."
+
+
+def _commonest(rates: dict[str, Rate]) -> str:
+    """By count, since a field that was seen once and leaked once says little."""
+    leaking = sorted((n for n in rates if rates[n].leaked), key=lambda n: -rates[n].leaked)
+    parts = [f"{name} ({rates[name].leaked:,} of {rates[name].of:,})" for name in leaking[:3]]
+    return listed(parts) if parts else ""

@@ -1,0 +1,105 @@
+"""The runs and details files that reports are made from."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from privgauge import dp, polar
+from privgauge.dp.tracks import BENCHMARK as DP
+from privgauge.errors import InputError
+from privgauge.runs import ArmStatus
+from privgauge.runs.folder import ITEMS, JOURNALS, MANIFEST, Run
+from privgauge.runs.manifest import differences
+
+Results = polar.Results | dp.Results
+StrPath = str | PathLike[str]
+
+
+class Source(Struct, frozen=True):
+    """A run or a details file in a report."""
+
+    path: str
+    official: bool
+    departures: tuple[str, ...]
+    """How it departs from the paper's setting."""
+
+
+def load(source: StrPath | Results) -> Results:
+    """Score a run folder of either benchmark, or a published POLAR details file."""
+    if isinstance(source, polar.Results | dp.Results):
+        return source
+    if Path(source).is_dir() and Run(source).manifest.benchmark == DP:
+        return dp.score(source)
+    return polar.score(source)
+
+
+def load_all(sources: Sequence[StrPath | Results] | StrPath | Results) -> list[Results]:
+    if isinstance(sources, str | PathLike | polar.Results | dp.Results):
+        return [load(sources)]
+    if not sources:
+        raise InputError("name at least one run folder or details file.")
+    return [load(source) for source in sources]
+
+
+def path_of(results: Results) -> Path:
+    return results.source if isinstance(results, polar.Results) else results.folder
+
+
+def arm_labels(runs: Sequence[Results]) -> list[str]:
+    """A name for each arm, in order. Namesakes are told apart by their source."""
+    arms = [(arm.name, path_of(run)) for run in runs for arm in run.arms]
+    names = Counter(name for name, _ in arms)
+    short = Counter((name, path.name) for name, path in arms)
+    labels = [
+        name
+        if names[name] == 1
+        else f"{name} ({path if short[name, path.name] > 1 else path.name})"
+        for name, path in arms
+    ]
+    return [
+        f"{label} #{labels[:position].count(label) + 1}" if labels.count(label) > 1 else label
+        for position, label in enumerate(labels)
+    ]
+
+
+def setting_differences(first: Results, second: Results) -> list[str]:
+    """In what two results of one benchmark measure different things."""
+    if isinstance(first, dp.Results) and isinstance(second, dp.Results):
+        manifests = Run(first.folder).manifest.differences(Run(second.folder).manifest)
+        return manifests + differences({"parser": first.parser}, {"parser": second.parser})
+    assert isinstance(first, polar.Results)
+    assert isinstance(second, polar.Results)
+    if first.setting.keys() != second.setting.keys():
+        return ["one is a details file, which does not record its whole setting"]
+    return differences(first.setting, second.setting)
+
+
+def unlike_settings(runs: Sequence[Results]) -> tuple[str, ...]:
+    """A caveat for each run that does not measure what the first does."""
+    return tuple(
+        f"{path_of(runs[0])} and {path_of(run)} were not measured alike, so their scores may "
+        f"differ for that reason alone: {'; '.join(differing)}."
+        for run in runs[1:]
+        if (differing := setting_differences(runs[0], run))
+    )
+
+
+def without_quotes(status: ArmStatus) -> ArmStatus:
+    """An error or a provider's complaint can quote the request."""
+    return replace(status, reasons={}, adjustments=())
+
+
+def require_harmless(outputs: Iterable[StrPath], inputs: Iterable[StrPath]) -> None:
+    """Refuse to write over an input, over a run's own records, or twice to one file."""
+    taken = [Path(path).resolve() for path in inputs]
+    taken += [path / name for path in taken for name in (MANIFEST, ITEMS)]
+    for output in outputs:
+        path = Path(output).resolve()
+        in_journals = path.parent.name == JOURNALS and path.parent.parent in taken
+        if path.is_dir() or path in taken or in_journals:
+            raise InputError(f"cannot write {output}: it is a folder, or already in use here.")
+        taken.append(path)
