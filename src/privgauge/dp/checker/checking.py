@@ -1,0 +1,128 @@
+"""Check claims and question files, each claim within a time limit."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from privgauge.dp.checker.verdicts import Verdict
+from privgauge.dp.fields import Record, records, whole_number
+from privgauge.dp.rows import read_rows
+from privgauge.errors import InputError, MeasurementError
+
+TIME_LIMIT = 15.0
+_LONGEST_TIME_LIMIT = 86_400
+_QUESTION = ("question", "question_tex")
+
+
+def check_claim(question: str, *, time_limit: float = TIME_LIMIT) -> Verdict:
+    """Prove or refute the claim that one question makes."""
+    return check_claims([question], time_limit=time_limit)[0]
+
+
+def check_claims(questions: Iterable[str], *, time_limit: float = TIME_LIMIT) -> list[Verdict]:
+    """One verdict for each question, numbered from 1. Far quicker than checking one by one.
+
+    A claim that takes more than `time_limit` seconds is `unknown`.
+    """
+    if not 0 < time_limit <= _LONGEST_TIME_LIMIT:
+        raise InputError(
+            f"the time limit must be above 0 and at most {_LONGEST_TIME_LIMIT} seconds."
+        )
+    worker = _Worker(time_limit)
+    try:
+        verdicts = map(worker.decide, questions)
+        return [replace(verdict, question_id=number) for number, verdict in enumerate(verdicts, 1)]
+    finally:
+        worker.stop()
+
+
+def check_files(*paths: str | PathLike[str], time_limit: float = TIME_LIMIT) -> list[Verdict]:
+    """Check the questions in these files, or in the JSON files of these folders, in order.
+
+    A record needs `question_id` and `question`. Its `label`, if any, is only copied to the verdict.
+    """
+    found = [(record, str(file)) for path in paths for file, record in _records(Path(path))]
+    questions = [record.text(*_QUESTION) for record, _ in found]
+    ids = [_question_id(record) for record, _ in found]
+    labels = [record.label("label") if record.has("label") else None for record, _ in found]
+    verdicts = check_claims(questions, time_limit=time_limit)
+    return [
+        replace(verdict, question_id=number, label=label, source=source)
+        for verdict, number, label, (_, source) in zip(verdicts, ids, labels, found, strict=True)
+    ]
+
+
+def _records(path: Path) -> Iterator[tuple[Path, Record]]:
+    is_folder = os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises on too long a name)
+    files = sorted([*path.glob("*.json"), *path.glob("*.jsonl")]) if is_folder else [path]
+    count = 0
+    for file in files:
+        found = list(records(read_rows(file), str(file)))
+        # The published folder also holds the bank of functions.
+        if not is_folder or any(record.has(*_QUESTION) for record in found):
+            count += len(found)
+            yield from ((file, record) for record in found)
+    if not count:
+        raise InputError(f"{path}: holds no question.")
+
+
+def _question_id(record: Record) -> int | str:
+    number = whole_number(record.fields.get("question_id"))
+    return record.text("question_id") if number is None else number
+
+
+class _Worker:
+    """Starts the deciding process when it is needed, and again after it has run out of time."""
+
+    def __init__(self, time_limit: float) -> None:
+        self._time_limit = time_limit
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def decide(self, question: str) -> Verdict:
+        process = self._process or self._start()
+        assert process.stdin and process.stdout
+        started = time.monotonic()
+        with suppress(OSError):
+            process.stdin.write(json.dumps(question).encode() + b"\n")
+            process.stdin.flush()
+        if (line := process.stdout.readline()).endswith(b"\n"):
+            return msgspec.convert(json.loads(line), Verdict)
+        self.stop()
+        if time.monotonic() - started < self._time_limit:
+            return Verdict(None, "unknown", "The computation ended early, perhaps out of memory.")
+        return Verdict(
+            None, "unknown", f"Not decided within the time limit of {self._time_limit:g} s."
+        )
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        # -P and PYTHONPATH: import what this process would, and nothing from the working folder.
+        command = [sys.executable, "-P", "-m", f"{__package__}.worker", str(self._time_limit)]
+        package_root = str(Path(__file__).parents[3])
+        search_path = os.pathsep.join([*filter(os.path.isabs, sys.path), package_root])
+        self._process = process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": search_path, "OMP_NUM_THREADS": "1"},
+        )
+        if not (process.stdout and process.stdout.readline()):
+            raise MeasurementError(
+                f"the checker did not start. To see why, run: {' '.join(command)}"
+            )
+        return process
+
+    def stop(self) -> None:
+        if self._process is not None:
+            with suppress(OSError), self._process as process:
+                process.kill()
+            self._process = None

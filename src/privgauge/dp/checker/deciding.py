@@ -1,0 +1,65 @@
+"""Decide one claim in this process. The effort is counted in steps, so the answer is repeatable."""
+
+from flint import ctx
+
+from privgauge.dp.checker.claim import Claim, UnreadableError
+from privgauge.dp.checker.proving.expressions import NotProvedError
+from privgauge.dp.checker.proving.proofs import prove
+from privgauge.dp.checker.reading.claims import read_claim
+from privgauge.dp.checker.refuting.parameters import assignments
+from privgauge.dp.checker.refuting.rigorous import PRECISION
+from privgauge.dp.checker.refuting.witnesses import quick_witness, thorough_witness
+from privgauge.dp.checker.verdicts import Verdict, Witness
+
+
+def decide(question: str) -> Verdict:
+    try:
+        claim = read_claim(question)
+    except UnreadableError as error:
+        return Verdict(None, "unknown", f"Not understood: {error}.")
+    with ctx.workprec(PRECISION):
+        return _decide(claim)
+
+
+def _decide(claim: Claim) -> Verdict:
+    if not _has_instance(claim):
+        return Verdict(
+            None, "unknown", "No values of the parameters were found that meet the conditions."
+        )
+    if witness := quick_witness(claim):
+        return _refuted(claim, witness)
+    try:
+        proof = prove(claim)
+    except NotProvedError as error:
+        if witness := thorough_witness(claim):
+            return _refuted(claim, witness)
+        return Verdict(
+            None,
+            "unknown",
+            f"No witness was found, and no proof: {error}.",
+            assumptions=claim.assumptions,
+        )
+    reason = f"The sensitivity is at most {proof.sensitivity} for {proof.sizes}, and the noise covers it."
+    return Verdict(None, "holds", reason, proof=proof, assumptions=claim.assumptions)
+
+
+def _has_instance(claim: Claim) -> bool:
+    """A claim about an empty range is true, but surely not what was meant."""
+    query = claim.query
+    ranges = query.parameters + claim.privacy_parameters
+    sizes = (query.least_size, query.greatest_size or query.least_size + 1000)
+    return any(assignments(ranges, (), size, 4) for size in sizes)
+
+
+def _refuted(claim: Claim, witness: Witness) -> Verdict:
+    setting = {"n": witness.n} | ({"d": witness.d} if witness.d else {}) | witness.parameters
+    digits = next(
+        d
+        for d in range(6, 18)
+        if f"{witness.privacy_loss:.{d}g}" != f"{witness.claimed_loss:.{d}g}"
+    )
+    reason = (
+        f"At {', '.join(f'{name} = {value}' for name, value in setting.items())} the privacy loss is "
+        f"{witness.privacy_loss:.{digits}g}, above the claimed {witness.claimed_loss:.{digits}g}."
+    )
+    return Verdict(None, "refuted", reason, witness=witness, assumptions=claim.assumptions)

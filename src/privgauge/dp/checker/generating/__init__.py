@@ -1,0 +1,1 @@
+"""Fresh questions whose labels the checker has established."""

@@ -1,0 +1,229 @@
+"""Symbolic bounds on an expression as some of its variables run over their ranges.
+
+The ends of those variables, and the bounds, mention only the variables that are kept.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from fractions import Fraction
+from functools import lru_cache, reduce
+from math import ceil, floor, log10
+
+import sympy
+from flint import arb
+from msgspec.structs import replace
+from sympy import Expr, S, Symbol
+
+from privgauge.dp.checker.proving import algebra
+from privgauge.dp.checker.proving.expressions import (
+    Floor,
+    Larger,
+    Magnitude,
+    NotProvedError,
+    Remainder,
+    Smaller,
+    Step,
+    plain,
+    put,
+    show,
+)
+from privgauge.dp.checker.proving.intervals import Interval, enclose, may_contain_phase
+from privgauge.dp.checker.proving.regions import Region, hull
+from privgauge.dp.checker.proving.signs import EFFORT, nonnegative, peaks, positive, settle, sign
+from privgauge.dp.checker.proving.subdivision import greatest_value
+
+UP, DOWN = 1, -1
+_MOST_SPLITS = 14
+Symbols = frozenset[Symbol]
+
+
+def upper(expression: Expr, region: Region, symbols: Symbols) -> Expr:
+    return _bound(expression, region, symbols, UP, _MOST_SPLITS)
+
+
+def lower(expression: Expr, region: Region, symbols: Symbols) -> Expr:
+    return _bound(expression, region, symbols, DOWN, _MOST_SPLITS)
+
+
+def upper_magnitude(expression: Expr, region: Region, symbols: Symbols) -> Expr:
+    return larger([upper(expression, region, symbols), -lower(expression, region, symbols)], region)
+
+
+def greatest_change(expression: Expr, region: Region, moved: Symbol, symbols: Symbols) -> Expr:
+    """A bound on how far the expression moves with `moved`, wherever the other symbols stand."""
+    if not (expression.free_symbols & symbols) - {moved}:
+        return upper(expression, region, symbols | {moved}) - lower(
+            expression, region, symbols | {moved}
+        )
+    twin = replace(region[moved], symbol=region.fresh("twin"))
+    difference = expression - put(expression, {moved: twin.symbol})
+    return upper(difference, region.plus(twin), symbols | {moved, twin.symbol})
+
+
+def larger(values: Iterable[Expr], region: Region) -> Expr:
+    """The maximum, without the values that provably never decide it."""
+    return reduce(Larger, _undominated(values, region, Larger))
+
+
+def smaller(values: Iterable[Expr], region: Region) -> Expr:
+    return reduce(Smaller, _undominated(values, region, Smaller))
+
+
+def _undominated(values: Iterable[Expr], region: Region, kind: type) -> list[Expr]:
+    sense = UP if kind is Larger else DOWN
+    pending, kept = list(values), list[Expr]()
+    while pending:
+        value = pending.pop(0)
+        if isinstance(value, kind):
+            pending += value.args  # type: ignore[attr-defined]
+        elif not any(nonnegative(sense * (other - value), region) for other in kept):
+            kept = [other for other in kept if not nonnegative(sense * (value - other), region)]
+            kept.append(value)
+    return kept
+
+
+def _outermost(values: Iterable[Expr], region: Region, sense: int) -> Expr:
+    return larger(values, region) if sense == UP else smaller(values, region)
+
+
+def _bound(expression: Expr, region: Region, symbols: Symbols, sense: int, splits: int) -> Expr:
+    symbols &= expression.free_symbols
+    if not symbols:
+        return settle(expression, region)
+    return _find_bound(expression, region.around(expression), symbols, sense, splits)
+
+
+@lru_cache(maxsize=16384)
+def _find_bound(
+    expression: Expr, region: Region, symbols: Symbols, sense: int, splits: int
+) -> Expr:
+    if expression.is_Symbol:
+        return region[expression].high if sense == UP else region[expression].low
+    if (settled := settle(expression, region)) != expression:
+        return _bound(settled, region, symbols, sense, splits)
+    for form in (expression, sympy.factor_terms(expression)):
+        operands = _independent_operands(form, symbols)
+        if operands is not None:
+            with suppress(NotProvedError):
+                return _by_parts(form.func, operands, region, symbols, sense, splits)
+    if splits and (cases := peaks(sense * expression, region, symbols, EFFORT - 1)):
+        bounds = (_bound(part, piece, symbols, UP, splits - 1) for part, piece in cases)
+        return _outermost((sense * bound for bound in bounds), region, sense)
+    candidates = []
+    with suppress(NotProvedError):
+        candidates.append(
+            _by_parts(expression.func, expression.args, region, symbols, sense, splits)
+        )
+    with suppress(NotProvedError):
+        candidates.append(sense * _by_subdivision(sense * expression, region))
+    if not candidates:
+        raise NotProvedError(f"no bound was found for {show(expression)}")
+    return _outermost(candidates, region, -sense)
+
+
+def _independent_operands(expression: Expr, symbols: Symbols) -> tuple[Expr, ...] | None:
+    """Operands that share no symbol, so that bounding each alone loses nothing."""
+    groups: list[tuple[Symbols, list[Expr]]] = []
+    for argument in expression.args:
+        own = symbols & argument.free_symbols
+        joined = [group for group in groups if group[0] & own]
+        groups = [group for group in groups if not group[0] & own]
+        members = [member for _, others in joined for member in others]
+        groups.append((own.union(*(used for used, _ in joined)), [*members, argument]))
+    if len(groups) == len(expression.args):
+        return tuple(expression.args) or None
+    if len(groups) > 1 and (expression.is_Add or expression.is_Mul):
+        return tuple(expression.func(*members) for _, members in groups)
+    return None
+
+
+def _by_parts(
+    function: type,
+    operands: tuple[Expr, ...],
+    region: Region,
+    symbols: Symbols,
+    sense: int,
+    splits: int,
+) -> Expr:
+    """Interval arithmetic with symbolic ends."""
+
+    def end(operand: Expr, side: int) -> Expr:
+        return _bound(operand, region, symbols, side, splits)
+
+    if function is Step:
+        reached = settle(Step(end(operands[0], sense)), region)
+        return reached if reached.is_Integer else sympy.Integer(int(sense == UP))
+    if function in (sympy.Add, sympy.exp, sympy.atan, Floor, Larger, Smaller):
+        return settle(plain(function(*(end(operand, sense) for operand in operands))), region)
+    if function is Remainder:
+        return end(operands[2], UP) if sense == UP else S.Zero
+    if function is sympy.Mul:
+        fixed = sympy.Mul(*(operand for operand in operands if not operand.free_symbols & symbols))
+        moving = [operand for operand in operands if operand.free_symbols & symbols]
+        if len(moving) == 1 and (direction := sign(fixed, region)):
+            return fixed * end(moving[0], sense * direction)
+        ends = [fixed]
+        for operand in moving:
+            corners = [known * end(operand, side) for known in ends for side in (DOWN, UP)]
+            ends = [smaller(corners, region), larger(corners, region)]
+        return ends[sense == UP]
+    low, high = end(operands[0], DOWN), end(operands[0], UP)
+    if function is sympy.Pow:
+        exponents = [end(operands[1], DOWN), end(operands[1], UP)]
+        return _power(low, high, exponents, region, sense)
+    return _image(function, low, high, region, sense)
+
+
+def _image(function: type, low: Expr, high: Expr, region: Region, sense: int) -> Expr:
+    if function is Magnitude:
+        return larger([high, -low] if sense == UP else [S.Zero, low, -high], region)
+    if function is sympy.log and positive(low, region):
+        return sympy.log(high if sense == UP else low)
+    if function in (sympy.sin, sympy.cos):
+        box = hull(region)
+        angles = Interval(enclose(low, box).low, enclose(high, box).high)
+        phase = arb(0.5 if function is sympy.sin else 0) + int(sense == DOWN)
+        if may_contain_phase(angles, phase):
+            return sympy.Integer(sense)
+        return _outermost([function(low), function(high)], region, sense)
+    raise NotProvedError(f"{function.__name__} could not be bounded")
+
+
+def _power(low: Expr, high: Expr, exponents: list[Expr], region: Region, sense: int) -> Expr:
+    """On a base of one sign, a power is monotone in its base and in its exponent."""
+    least = exponents[0]
+    is_whole = least.is_Integer and least == exponents[1]
+    if is_whole and least % 2 == 0:
+        low, high = (_image(Magnitude, low, high, region, side) for side in (DOWN, UP))
+    if is_whole and least > 0:
+        return (high if sense == UP else low) ** least
+    if not is_whole and positive(least, region):
+        low = larger([S.Zero, low], region)
+        if least == exponents[1]:
+            return plain((high if sense == UP else low) ** least)
+    elif not (positive(low, region) or (is_whole and positive(-high, region))):
+        raise NotProvedError("a divisor could not be kept away from zero")
+    corners = (
+        base**exponent if base != 0 else S.Zero for base in (low, high) for exponent in exponents
+    )
+    return _outermost(map(plain, corners), region, sense)
+
+
+def _by_subdivision(expression: Expr, region: Region) -> Expr:
+    """A number above the expression on the whole region, rounded up to 13 digits."""
+    box = hull(region)
+    if not all(side.is_finite() for side in box.values()):
+        raise NotProvedError("the region is unbounded")
+    bound = greatest_value(expression, box)
+    if not abs(bound) < 1e100:
+        raise NotProvedError("the expression seems unbounded")
+    step = Fraction(10) ** (floor(log10(max(abs(float(bound)), 1e-100))) - 12)
+    if abs(bound) < 1e-100:
+        return S.Zero if bound <= 0 else sympy.Rational(1, 10**99)
+    mantissa, exponent = bound.man_exp()
+    return sympy.Rational(ceil(int(mantissa) * Fraction(2) ** int(exponent) / step) * step)
+
+
+def simplified(bound: Expr) -> Expr:
+    """The shortest of a few equal forms, for the reader."""
+    return min((bound, algebra.factored(bound), algebra.expanded(bound)), key=sympy.count_ops)

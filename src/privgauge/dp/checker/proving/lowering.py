@@ -1,0 +1,311 @@
+"""Turn a tree into a SymPy expression, proving on the way that it is defined everywhere.
+
+Each element, index and fold becomes a variable with a proved range. SymPy may then cancel x/x,
+since no divisor can be zero.
+"""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import reduce
+
+import sympy
+from msgspec import Struct
+from sympy import Expr, S, Symbol
+
+from privgauge.dp.checker import tree
+from privgauge.dp.checker.claim import Query, Range
+from privgauge.dp.checker.proving import extremes
+from privgauge.dp.checker.proving.expressions import (
+    Floor,
+    Larger,
+    Magnitude,
+    NotProvedError,
+    Remainder,
+    Smaller,
+    Step,
+    plain,
+    show,
+)
+from privgauge.dp.checker.proving.regions import Region, Variable
+from privgauge.dp.checker.proving.signs import nonnegative, nonzero, positive
+from privgauge.dp.checker.tree import Node
+
+MOST_UNROLLED = 6
+_GREATEST_EXPONENT = 10**7
+_FUNCTIONS = {
+    "exp": sympy.exp, "log": sympy.log, "sin": sympy.sin, "cos": sympy.cos, "atan": sympy.atan,
+    "abs": Magnitude, "floor": Floor,
+}  # fmt: skip
+_COMBINE = {"sum": sympy.Add, "prod": sympy.Mul, "max": Larger, "min": Smaller}
+Scope = Mapping[str, Expr]
+
+
+class MeaninglessError(NotProvedError):
+    """At this one size the formula has no value for any data, as x_2 has none when n = 1."""
+
+
+class Statistic(Struct, frozen=True):
+    """What a variable stands for: a fold of `body`, a quantile of it, or a rank.
+
+    `outer` holds the indices of enclosing folds that it depends on.
+    """
+
+    kind: str
+    index: Symbol
+    low: Expr
+    high: Expr
+    body: Expr
+    outer: frozenset[Symbol] = frozenset()
+    level: Fraction | None = None
+
+    @property
+    def count(self) -> Expr:
+        return self.high - self.low + 1
+
+
+class Lowering:
+    """The variables of one query, for the sizes from `least` to `greatest`."""
+
+    def __init__(self, query: Query, least: int, greatest: int | None) -> None:
+        self.data_low, self.data_high = sympy.Rational(query.low), sympy.Rational(query.high)
+        self.size: Expr = sympy.Integer(least)
+        self.region = Region()
+        self.names: dict[str, Expr] = {}
+        self.elements: dict[Symbol, Expr] = {}
+        self.statistics: dict[Symbol, Statistic] = {}
+        self._indices: dict[tuple[int, Expr, Expr], Symbol] = {}
+        self._whole_names = {"n"}
+        self._is_one_size = least == greatest
+        self.size = self.declare(sized("n", least, greatest))
+        for parameter in query.parameters:
+            self.declare(parameter)
+
+    @property
+    def data(self) -> frozenset[Symbol]:
+        """The variables that depend on the dataset."""
+        return frozenset([*self.elements, *self.statistics])
+
+    @property
+    def inner(self) -> frozenset[Symbol]:
+        """The variables that no bound may mention."""
+        return self.data | frozenset(self._indices.values())
+
+    def declare(self, stated: Range) -> Expr:
+        low, high = (None if end is None else self.lower(end) for end in (stated.low, stated.high))
+        if stated.whole:
+            self._whole_names.add(stated.name)
+        if low is not None and low == high:
+            return self.names.setdefault(stated.name, low)
+        is_positive = low is not None and (nonnegative if stated.low_open else positive)(
+            low, self.region
+        )
+        symbol = Symbol(stated.name, positive=True) if is_positive else Symbol(stated.name)
+        self.region = self.region.plus(
+            Variable(symbol, low, high, stated.low_open, stated.high_open)
+        )
+        return self.names.setdefault(stated.name, symbol)
+
+    def lower(self, node: Node, scope: Scope = {}) -> Expr:
+        match node:
+            case tree.Number(value):
+                return sympy.Rational(value)
+            case tree.Constant(name):
+                return sympy.E if name == "e" else sympy.pi
+            case tree.Name(name):
+                return scope[name] if name in scope else self.names[name]
+            case tree.Element(index):
+                return self._element(self._position(index, scope))
+            case tree.Call(function, argument):
+                return self._call(function, self.lower(argument, scope))
+            case tree.Binary():
+                return self._binary(node, scope)
+            case tree.Indicator(comparison, left, right):
+                gap = self.lower(right, scope) - self.lower(left, scope)
+                differs = Step(Magnitude(gap))
+                return {"<": Step(gap), "<=": 1 - Step(-gap), "=": 1 - differs, "!=": differs}[
+                    comparison
+                ]
+            case tree.Fold():
+                return self._fold(node, scope)
+            case tree.Quantile() | tree.Rank():
+                return self._order_statistic(node, scope)
+
+    def _require(self, is_shown: bool, value: Expr, what: str) -> None:
+        if is_shown:
+            return
+        if self._is_one_size and value.is_Rational:
+            raise MeaninglessError(f"{show(value)} is not {what}")
+        raise NotProvedError(
+            f"a formula may be undefined: {show(value)} was not shown to be {what}"
+        )
+
+    def _call(self, function: tree.Function, argument: Expr) -> Expr:
+        if function == "log":
+            self._require(positive(argument, self.region), argument, "positive")
+        return plain(_FUNCTIONS[function](argument))
+
+    def _binary(self, node: tree.Binary, scope: Scope) -> Expr:
+        left, right = self.lower(node.left, scope), self.lower(node.right, scope)
+        match node.operator:
+            case "+" | "-":
+                return left + right if node.operator == "+" else left - right
+            case "*":
+                return left * right
+            case "/":
+                self._require(nonzero(right, self.region), right, "other than zero")
+                return left / right
+            case "mod":
+                self._require(positive(right, self.region), right, "positive")
+                is_whole = self._is_whole(node, scope)
+                return Remainder(left, right, right - 1 if is_whole else right)
+            case "^" if left == -1 and self._is_whole(node.right, scope):
+                return 1 - 2 * Remainder(right, 2, 1)
+            case "^":
+                return self._power(left, right)
+        return _COMBINE[node.operator](left, right)
+
+    def _power(self, base: Expr, exponent: Expr) -> Expr:
+        if any(abs(number) > _GREATEST_EXPONENT for number in exponent.atoms(sympy.Rational)):
+            raise NotProvedError(f"an exponent is past the limit of {_GREATEST_EXPONENT:,}")
+        if exponent.is_Integer:
+            self._require(
+                bool(exponent >= 0) or nonzero(base, self.region), base, "other than zero"
+            )
+        elif positive(exponent, self.region):
+            self._require(nonnegative(base, self.region), base, "at least zero")
+        else:
+            self._require(positive(base, self.region), base, "positive")
+        return plain(base**exponent)
+
+    def _is_whole(self, node: Node, scope: Scope) -> bool:
+        match node:
+            case tree.Number(value):
+                return value.denominator == 1
+            case tree.Name(name):
+                return name in scope or name in self._whole_names
+            case tree.Indicator() | tree.Call("floor"):
+                return True
+            case tree.Binary("+" | "-" | "*" | "mod" | "max" | "min", left, right):
+                return self._is_whole(left, scope) and self._is_whole(right, scope)
+            case tree.Fold(_, index, _, _, body):
+                return self._is_whole(body, {**scope, index: S.Zero})
+        return False
+
+    def _whole(self, node: Node, scope: Scope) -> Expr:
+        if tree.reads_data(node) or not self._is_whole(node, scope):
+            raise NotProvedError("an index depends on the data, or may not be a whole number")
+        return self.lower(node, scope)
+
+    def _position(self, index: Node, scope: Scope) -> Expr:
+        position = self._whole(index, scope)
+        exists = nonnegative(position - 1, self.region) and nonnegative(
+            self.size - position, self.region
+        )
+        self._require(exists, position, "a position from 1 to n")
+        return position
+
+    def _element(self, position: Expr) -> Symbol:
+        for symbol, known in self.elements.items():
+            if known == position:
+                return symbol
+        symbol = self.region.fresh(
+            f"x_{show(position)}" if position.is_Atom else f"x_({show(position)})"
+        )
+        self.region = self.region.plus(Variable(symbol, self.data_low, self.data_high))
+        self.elements[symbol] = position
+        return symbol
+
+    def _index(self, depth: int, low: Expr, high: Expr) -> Symbol:
+        """Folds at one depth with the same limits share their index, so that they can merge."""
+        if (depth, low, high) not in self._indices:
+            least = extremes.lower(low, self.region, self.inner)
+            greatest = extremes.upper(high, self.region, self.inner)
+            if not nonnegative(greatest - least, self.region):
+                raise NotProvedError("a sum, product, maximum or minimum may have no terms")
+            symbol = self.region.fresh("ijl"[min(depth, 2)])
+            self.region = self.region.plus(Variable(symbol, least, greatest))
+            self._indices[depth, low, high] = symbol
+        return self._indices[depth, low, high]
+
+    def _fold(self, node: tree.Fold, scope: Scope) -> Expr:
+        low, high = self._whole(node.low, scope), self._whole(node.high, scope)
+        if self._is_one_size and low.is_Integer and high.is_Integer and high - low < MOST_UNROLLED:
+            positions = map(sympy.Integer, range(low, high + 1))
+            return self._unrolled(
+                node.kind, [self.lower(node.body, {**scope, node.index: at}) for at in positions]
+            )
+        used = tree.free_names(node) & scope.keys()
+        outer = frozenset(symbol for name in used for symbol in scope[name].free_symbols)
+        if outer and not nonnegative(high - low + int(node.kind == "sum"), self.region):
+            raise NotProvedError("the limits of an inner sum may cross")
+        visible = {name: value for name, value in scope.items() if used}
+        index = self._index(len(visible), low, high)
+        body = self.lower(node.body, {**visible, node.index: index})
+        statistic = Statistic(node.kind, index, low, high, body, outer)
+        return self._statistic(statistic, *self.fold_range(node.kind, body, statistic.count))
+
+    def _unrolled(self, kind: str, terms: list[Expr]) -> Expr:
+        if kind in ("sum", "prod"):
+            return _COMBINE[kind](*terms)
+        if not terms:
+            raise MeaninglessError(f"the {kind} has no terms")
+        return reduce(_COMBINE[kind], terms)
+
+    def fold_range(self, kind: str, body: Expr, count: Expr) -> tuple[Expr, Expr]:
+        """The range of a fold of `count` terms."""
+        region, inner = self.region, self.inner
+        low, high = extremes.lower(body, region, inner), extremes.upper(body, region, inner)
+        if kind == "sum":
+            return extremes.lower(count * low, region, inner), extremes.upper(
+                count * high, region, inner
+            )
+        if kind != "prod":
+            return low, high
+        largest = extremes.larger([high, -low], region)
+        if count.free_symbols & inner or not positive(largest, region):
+            raise NotProvedError("a product could not be bounded")
+        if positive(low, region):
+            return low**count, high**count
+        return S.Zero if nonnegative(low, region) else -(largest**count), largest**count
+
+    def _order_statistic(self, node: tree.Quantile | tree.Rank, scope: Scope) -> Expr:
+        index = self._index(0, S.One, self.size)
+        if isinstance(node, tree.Quantile):
+            if self.size == 1:
+                return self._element(S.One)
+            quantile = Statistic(
+                "quantile", index, S.One, self.size, self._element(index), level=node.level
+            )
+            return self._statistic(quantile, self.data_low, self.data_high)
+        element = self.lower(node.element, scope)
+        outer = frozenset(self.elements[element].free_symbols) & self.inner
+        return self._statistic(
+            Statistic("rank", index, S.One, self.size, element, outer), S.One, self.size
+        )
+
+    def _statistic(self, statistic: Statistic, low: Expr, high: Expr) -> Expr:
+        if low == high:
+            return low
+        for symbol, known in self.statistics.items():
+            if known == statistic:
+                return symbol
+        symbol = Symbol(f"s{len(self.statistics) + 1}")
+        self.region = self.region.plus(Variable(symbol, low, high))
+        self.statistics[symbol] = statistic
+        return symbol
+
+    def describe(self, symbol: Symbol) -> str:
+        """The definition and range of a statistic, for a proof."""
+        statistic, variable = self.statistics[symbol], self.region[symbol]
+        limits = f"{show(statistic.index)} = {show(statistic.low)}..{show(statistic.high)}"
+        meaning = {
+            "quantile": f"the {statistic.level} quantile",
+            "rank": f"the rank of {show(statistic.body)}",
+        }.get(statistic.kind, f"the {statistic.kind} over {limits} of {show(statistic.body)}")
+        return f"{symbol} is {meaning}; it lies in [{show(variable.low)}, {show(variable.high)}]."
+
+
+def sized(name: str, least: int, greatest: int | None) -> Range:
+    return Range(
+        name, tree.number(least), None if greatest is None else tree.number(greatest), whole=True
+    )

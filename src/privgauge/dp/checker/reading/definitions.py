@@ -1,0 +1,141 @@
+"""Read `f(X) = ...` with the definitions and conditions that follow it."""
+
+from fractions import Fraction
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from privgauge.dp.checker import tree
+from privgauge.dp.checker.claim import Range, UnreadableError
+from privgauge.dp.checker.reading.conditions import DIMENSIONS, Relation, as_ranges
+from privgauge.dp.checker.reading.formulas import (
+    Macro,
+    Vocabulary,
+    parse_conditions,
+    parse_formula,
+    within_limits,
+)
+from privgauge.dp.checker.reading.tokens import is_name, nesting, tokenize
+from privgauge.dp.checker.tree import ONE, SIZE, Binary, Element, Fold, Name, Node, Quantile, Rank
+
+_HEAD = ["f", "(", r"\data", ")", "="]
+_SEPARATORS = (",", r"\quad", r"\and")
+_MEAN = Binary("/", Fold("sum", "_i", ONE, SIZE, Element(Name("_i"))), SIZE)
+MAX_CLAUSES = 16
+
+
+class Definition(Struct, frozen=True):
+    """The function, and all that is needed to read the other formulas of its question."""
+
+    function: Node
+    ranges: dict[str, Range]
+    vocabulary: Vocabulary
+    values: dict[str, Node]
+    assumptions: tuple[str, ...]
+
+    def read(self, tokens: list[str]) -> Node:
+        return _expand(parse_formula(tokens, self.vocabulary), self.values)
+
+
+def read_definition(latex: str, conditions: list[str]) -> Definition:
+    main, *clauses = split_clauses(tokenize(latex)) or [[]]
+    if main[: len(_HEAD)] != _HEAD:
+        raise UnreadableError("the function must be written as `f(X) = ...`")
+    clauses += [clause for text in conditions for clause in split_clauses(tokenize(text))]
+    if len(clauses) > MAX_CLAUSES:
+        raise UnreadableError(f"more than the limit of {MAX_CLAUSES} definitions and conditions")
+    vocabulary, values, restrictions = _declare(clauses)
+    function = _expand(parse_formula(main[len(_HEAD) :], vocabulary), values)
+    relations = parse_conditions(restrictions, vocabulary) if restrictions else []
+    expanded = [
+        Relation(tuple(_expand(term, values) for term in relation.terms), relation.comparisons)
+        for relation in relations
+    ]
+    assumptions = _assumptions(function, vocabulary)
+    return Definition(function, as_ranges(expanded), vocabulary, values, assumptions)
+
+
+def split_clauses(tokens: list[str]) -> list[list[str]]:
+    """Split at the commas and wide spaces that are outside all brackets."""
+    clauses: list[list[str]] = [[]]
+    for token, depth in zip(tokens, nesting(tokens), strict=True):
+        if depth == 0 and token in _SEPARATORS:
+            clauses.append([])
+        else:
+            clauses[-1].append(token)
+    return [clause for clause in clauses if clause]
+
+
+def _declare(clauses: list[list[str]]) -> tuple[Vocabulary, dict[str, Node], list[str]]:
+    """Take in the definitions. Return them, and the other clauses as one list of conditions."""
+    numbers = {
+        token
+        for clause in clauses
+        for token, following in zip(clause, [*clause[1:], ""], strict=True)
+        if is_name(token) and following != "("
+    }
+    vocabulary = Vocabulary(frozenset(numbers))
+    values: dict[str, Node] = {}
+    restrictions: list[str] = []
+    for clause in clauses:
+        match clause:
+            case [r"\interquartile"]:
+                pass
+            case [r"\permutation", name] if is_name(name):
+                vocabulary = replace(vocabulary, permutation=name)
+            case [name, "(", argument, ")", "=", *body] if is_name(name) and is_name(argument):
+                _check_new(name, {*values, *vocabulary.macros, "f"})
+                macro = Macro(argument, parse_formula(body, vocabulary))
+                _check_macro(name, macro)
+                vocabulary = replace(vocabulary, macros={**vocabulary.macros, name: macro})
+            case [name, "=", *body] if is_name(name) and name not in DIMENSIONS:
+                _check_new(name, {*values, *vocabulary.macros, "f"})
+                values[name] = parse_formula(body, vocabulary)
+            case _:
+                restrictions += [",", *clause]
+    return vocabulary, {"mean": _MEAN} | values, restrictions[1:]
+
+
+def _check_new(name: str, taken: set[str]) -> None:
+    if name in {"e", "pi", "x", *DIMENSIONS, *taken}:
+        raise UnreadableError(f"{name} already has a meaning")
+
+
+def _check_macro(name: str, macro: Macro) -> None:
+    has_fold = any(isinstance(part, Fold) for part in tree.walk(macro.body))
+    if has_fold or tree.reads_data(macro.body) or macro.argument in ("e", "pi"):
+        raise UnreadableError(f"{name} must be a plain function of its argument")
+
+
+def _expand(node: Node, values: dict[str, Node]) -> Node:
+    """Put in the named values, which may use one another but not the index of a fold."""
+    for _ in range(len(values) + 1):
+        used = tree.free_names(node) & values.keys()
+        if not used:
+            return node
+        indices = {part.index for part in tree.walk(node) if isinstance(part, Fold)}
+        if any(indices & {name, *tree.free_names(values[name])} for name in used):
+            raise UnreadableError("a definition uses the index of a sum")
+        node = within_limits(tree.substitute(node, {name: values[name] for name in used}))
+    raise UnreadableError("a definition refers to itself")
+
+
+def _assumptions(function: Node, vocabulary: Vocabulary) -> tuple[str, ...]:
+    """The conventions that the function leaves open, and how they were settled."""
+    parts = list(tree.walk(function))
+    levels = {part.level for part in parts if isinstance(part, Quantile)}
+    applies = {
+        "The median of an even number of values is the mean of the middle two.": (
+            Fraction(1, 2) in levels
+        ),
+        "Quartiles interpolate linearly between order statistics, as in numpy.quantile.": (
+            bool(levels - {Fraction(1, 2)})
+        ),
+        "Ranks run from 1 for the smallest value to n.": any(
+            isinstance(part, Rank) for part in parts
+        ),
+        "The permutation is taken as the identity: reordering keeps neighbours neighbours.": (
+            vocabulary.permutation is not None
+        ),
+    }
+    return tuple(text for text, is_used in applies.items() if is_used)

@@ -1,0 +1,1 @@
+"""A search for counterexamples in floating point, and their rigorous confirmation."""

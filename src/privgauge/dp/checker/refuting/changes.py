@@ -1,0 +1,160 @@
+"""The confirmed change of a function between two neighbours, for datasets small and huge."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import lru_cache
+
+from flint import arb, fmpq
+from msgspec import Struct
+
+from privgauge.dp.checker import tree
+from privgauge.dp.checker.claim import Query
+from privgauge.dp.checker.proving.proofs import is_defined
+from privgauge.dp.checker.refuting.datasets import Dataset, Neighbours, Run
+from privgauge.dp.checker.refuting.parameters import Assignment, as_values
+from privgauge.dp.checker.refuting.rigorous import Evaluator, NoValueError, Values, weighs_by_index
+from privgauge.dp.checker.refuting.small import Move, Search
+
+# Past this size, it is quicker to prove the untouched terms defined than to add them up.
+_MOST_ADDED_UP = 300
+
+
+class Change(Struct, frozen=True):
+    """The function is higher on the first dataset than on the second by `amount`."""
+
+    neighbours: Neighbours
+    amount: arb
+
+
+@lru_cache(maxsize=8192)
+def coarse_change(query: Query, size: int, assignment: Assignment) -> Change | None:
+    return _confirm(query, assignment, _search(query, size, assignment).coarse())
+
+
+@lru_cache(maxsize=8192)
+def fine_change(query: Query, size: int, assignment: Assignment) -> Change | None:
+    return _confirm(query, assignment, _search(query, size, assignment).fine())
+
+
+def _search(query: Query, size: int, assignment: Assignment) -> Search:
+    return Search(query, size, {name: float(value) for name, value in assignment})
+
+
+def _confirm(query: Query, assignment: Assignment, move: Move | None) -> Change | None:
+    roundings = dict.fromkeys(move.rounded(digits) for digits in (2, 4, 8, 13, 17)) if move else ()
+    return _greatest(query, assignment, roundings)
+
+
+def _greatest(query: Query, assignment: Assignment, pairs: Iterable[Neighbours]) -> Change | None:
+    """The greatest change. A later pair, which is less simple, must be better by a margin."""
+    best = None
+    for pair in pairs:
+        values = {pair.old, pair.new, *(value for value, _ in pair.before + pair.after)}
+        if not query.low <= min(values) <= max(values) <= query.high:
+            continue
+        with suppress(NoValueError):
+            drop = _drop(query, pair, as_values(assignment, n=pair.first().size))
+            if abs(drop) > (best.amount * (1 + 2.0**-44) if best else 0):
+                best = Change(pair if drop > 0 else pair.swapped(), abs(drop))
+    return best
+
+
+def _drop(query: Query, pair: Neighbours, values: Values) -> arb:
+    size = pair.first().size
+    first, second = Evaluator(pair.first()), Evaluator(pair.second())
+
+    def drop(node: tree.Node, values: Values) -> arb:
+        return arb(first.value(node, values)) - arb(second.value(node, values))
+
+    def local_drop(node: tree.Node) -> arb:
+        """Leaves out the terms of sums that the changed element does not enter."""
+        match node:
+            case tree.Binary("+" | "-" as sign, left, right):
+                return local_drop(left) + (1 if sign == "+" else -1) * local_drop(right)
+            case tree.Binary("*", fixed, part) if not tree.reads_data(fixed):
+                return arb(first.value(fixed, values)) * local_drop(part)
+            case tree.Binary("*", part, fixed) if not tree.reads_data(fixed):
+                return arb(first.value(fixed, values)) * local_drop(part)
+            case tree.Binary("/", part, fixed) if not tree.reads_data(fixed):
+                return local_drop(part) / arb(first.value(fixed, values))
+            case tree.Fold("sum") if (touched := _touched(node, pair, first, values)) is not None:
+                return sum(
+                    (drop(node.body, {**values, node.index: fmpq(at)}) for at in touched), arb(0)
+                )
+        return drop(node, values)
+
+    if size > _MOST_ADDED_UP and is_defined(query, _MOST_ADDED_UP):
+        return local_drop(query.function)
+    return drop(query.function, values)
+
+
+def _touched(
+    fold: tree.Fold, pair: Neighbours, evaluator: Evaluator, values: Values
+) -> set[int] | None:
+    """The indices of the terms that hold the changed element, if terms read the data locally."""
+    parts = list(tree.walk(fold.body))
+    elements = [part for part in parts if isinstance(part, tree.Element)]
+    lines = evaluator.lines(fold, values)
+    is_local = not any(isinstance(part, tree.Fold | tree.Quantile | tree.Rank) for part in parts)
+    if not is_local or lines is None or len(lines) != len(elements):
+        return None
+    low, high = evaluator.whole(fold.low, values), evaluator.whole(fold.high, values)
+    solved = (divmod(pair.position - offset, stride) for stride, offset in lines)
+    return {index for index, left_over in solved if left_over == 0 and low <= index <= high}
+
+
+def large_change(
+    query: Query, size: int, assignment: Assignment, seeds: list[Neighbours], positions: list[int]
+) -> Change | None:
+    """The best of: small winners stretched, flat data changed at telling positions, a threshold."""
+    moves = dict.fromkeys([(query.low, query.high), *((seed.old, seed.new) for seed in seeds)])
+    places = [
+        at for at in dict.fromkeys([size, 1, size // 2, size - 1, 2, *positions]) if 1 <= at <= size
+    ]
+    pairs = [stretched for seed in seeds for stretched in _stretched(seed, size)]
+    pairs += [
+        Neighbours(((level, at - 1),), old, new, ((level, size - at),))
+        for old, new in moves
+        for at in places
+        for level in (query.low, query.high)
+    ]
+    with suppress(NoValueError):
+        pairs += _steepest_step(query, size, as_values(assignment, n=size))
+    return _greatest(query, assignment, dict.fromkeys(pairs))
+
+
+def _stretched(seed: Neighbours, size: int) -> Iterator[Neighbours]:
+    """Grow the first or the last of the other elements into a run, or all of them evenly."""
+    others, cut = [value for value, _ in seed.before + seed.after], len(seed.before)
+    extra, count = size - 1 - len(others), len(others)
+    if extra < 0 or not others:
+        return
+    even = [extra // count + (at < extra % count) for at in range(count)]
+    for added in ([extra] + [0] * (count - 1), [0] * (count - 1) + [extra], even):
+        runs: list[Run] = [(value, 1 + more) for value, more in zip(others, added, strict=True)]
+        yield Neighbours(tuple(runs[:cut]), seed.old, seed.new, tuple(runs[cut:]))
+
+
+def _steepest_step(query: Query, size: int, values: Values) -> list[Neighbours]:
+    """Raise the elements one by one, and follow the half of that path on which more changes."""
+    parts = list(tree.walk(query.function))
+    folds = [part for part in parts if isinstance(part, tree.Fold)]
+    calls = (part for part in parts if isinstance(part, tree.Call | tree.Indicator))
+    may_jump = any(fold in tree.walk(call) for call in calls for fold in folds)
+    if not may_jump or (size > _MOST_ADDED_UP and any(map(weighs_by_index, folds))):
+        return []
+
+    def height(raised: int) -> arb:
+        data = Dataset.of([(query.high, raised), (query.low, size - raised)])
+        return arb(Evaluator(data).value(query.function, values))
+
+    low, high = (0, height(0)), (size, height(size))
+    while high[0] - low[0] > 1:
+        middle = ((low[0] + high[0]) // 2, height((low[0] + high[0]) // 2))
+        is_early = abs(middle[1] - low[1]) / (middle[0] - low[0]) > abs(high[1] - middle[1]) / (
+            high[0] - middle[0]
+        )
+        low, high = (low, middle) if is_early else (middle, high)
+    raised: tuple[Fraction, int] = (query.high, low[0])
+    return [Neighbours((raised,), query.low, query.high, ((query.low, size - high[0]),))]

@@ -1,0 +1,154 @@
+"""Search small datasets for the neighbours on which a function moves furthest."""
+
+from collections.abc import Mapping
+from itertools import pairwise, product
+
+import numpy as np
+from msgspec import Struct
+
+from privgauge.dp.checker import tree
+from privgauge.dp.checker.claim import Query
+from privgauge.dp.checker.refuting.datasets import Neighbours, decimal
+from privgauge.dp.checker.refuting.floats import Floats, evaluate
+
+_MOST_LANDMARKS = 24
+_MOST_POSITIONS = 8
+
+
+class Move(Struct, frozen=True):
+    """`data`, whose element at `position` (from 0) is then set to `new`."""
+
+    data: tuple[float, ...]
+    position: int
+    new: float
+
+    def rounded(self, digits: int) -> Neighbours:
+        runs = tuple((decimal(value, digits), 1) for value in self.data)
+        at = self.position
+        return Neighbours(runs[:at], runs[at][0], decimal(self.new, digits), runs[at + 1 :])
+
+
+class Search:
+    """For one size and one setting of the parameters."""
+
+    def __init__(self, query: Query, size: int, values: Mapping[str, float]) -> None:
+        self._function, self._size, self._values = query.function, size, values
+        self._low, self._high = float(query.low), float(query.high)
+        self._random = np.random.default_rng(size)
+        places = np.linspace(0, size - 1, min(size, _MOST_POSITIONS)).round().astype(int)
+        self._positions = [int(place) for place in places]
+
+    def coarse(self) -> Move | None:
+        """Corners and a few round values."""
+        return self._scan(self._corners(), np.linspace(self._low, self._high, 9))
+
+    def fine(self) -> Move | None:
+        """A dense grid with the function's own landmarks, then a climb from the best pair."""
+        landmarks = self._landmarks()
+        grid = np.concatenate([np.linspace(self._low, self._high, 41), self._beside(landmarks)])
+        special = np.concatenate([[self._low, self._high], landmarks])
+        backgrounds = [
+            self._corners(),
+            np.repeat(special[:, None], self._size, axis=1),
+            self._random.choice(special, (8, self._size)),
+            self._random.uniform(self._low, self._high, (8, self._size)),
+        ]
+        move = self._scan(np.concatenate(backgrounds), grid)
+        return move and self._climb(move, grid)
+
+    def _at(self, data: Floats) -> Floats:
+        return evaluate(self._function, data, self._values)
+
+    def _corners(self) -> Floats:
+        ends, size = (self._low, self._high), self._size
+        if size <= 5:
+            corners = np.array(list(product(ends, repeat=size)))
+        else:
+            steps = np.arange(size) < np.linspace(0, size, min(size + 1, 13))[:, None]
+            patterns = [steps, ~steps, np.arange(size) % 2 == np.arange(2)[:, None]]
+            corners = np.where(np.concatenate(patterns), *ends)
+        return np.concatenate([corners, np.full((1, size), sum(ends) / 2)])
+
+    def _scan(self, backgrounds: Floats, grid: Floats) -> Move | None:
+        """Try each grid value at each position of each background."""
+        data = np.tile(backgrounds[:, None, None], (1, len(self._positions), len(grid), 1))
+        for slot, position in enumerate(self._positions):
+            data[:, slot, :, position] = grid
+        results = self._at(data)
+        spreads = np.fmax.reduce(results, axis=-1) / 2 - np.fmin.reduce(results, axis=-1) / 2
+        if not (spreads > 0).any():
+            return None
+        row, slot = np.unravel_index(
+            np.argmax(spreads >= np.nanmax(spreads) * (1 - 1e-13)), spreads.shape
+        )
+        lowest, highest = np.nanargmin(results[row, slot]), np.nanargmax(results[row, slot])
+        return Move(tuple(data[row, slot, lowest]), self._positions[slot], grid[highest])
+
+    def _climb(self, move: Move, grid: Floats) -> Move:
+        """Improve one number at a time, in ever narrower windows."""
+        state = np.array([*move.data, move.new])
+        movable = [*dict.fromkeys([self._size, move.position, *self._positions])]
+        for width in [None, None, *(self._high - self._low) / 30 * 0.1 ** np.arange(0, 13, 0.5)]:
+            offsets = grid if width is None else np.linspace(-width, width, 21)
+            trials = np.tile(state, (len(movable), len(offsets) + 1, 1))
+            for slot, at in enumerate(movable):
+                moved = offsets if width is None else state[at] + offsets
+                trials[slot, 1:, at] = np.clip(moved, self._low, self._high)
+            gains = np.nan_to_num(self._gain(trials, move.position), nan=-np.inf)
+            # Besides the best single step, try all the best steps together.
+            best = gains.argmax(axis=1)
+            together = state.copy()
+            together[movable] = trials[range(len(movable)), best, movable]
+            options = np.array([state, trials.reshape(-1, len(state))[gains.argmax()], together])
+            state = options[np.nan_to_num(self._gain(options, move.position), nan=-np.inf).argmax()]
+        return Move(tuple(state[:-1]), move.position, state[-1])
+
+    def _gain(self, states: Floats, position: int) -> Floats:
+        both = np.stack([states[..., :-1], states[..., :-1]])
+        both[1, ..., position] = states[..., -1]
+        before, after = self._at(both)
+        return np.asarray(after / 2 - before / 2)
+
+    def _landmarks(self) -> Floats:
+        """Values at which a difference or comparison inside the function changes sign.
+
+        A narrow spike sits at one of them, since its formula must say where it is.
+        """
+        grid = np.linspace(self._low, self._high, 513)
+        found: set[float] = set()
+        for part in dict.fromkeys(tree.walk(self._function)):
+            if isinstance(part, tree.Indicator | tree.Binary) and tree.reads_data(part):
+                is_sum = isinstance(part, tree.Binary) and part.operator == "+"
+                if is_sum or getattr(part, "operator", "-") in ("-", "max", "min"):
+                    switch = part if is_sum else tree.Binary("-", part.left, part.right)
+                    found.update(self._crossings(switch, grid))
+        inside = sorted(value for value in found if self._low <= value <= self._high)
+        marks = inside[:_MOST_LANDMARKS]
+        return np.array(marks + [(one + other) / 2 for one, other in pairwise(marks)])
+
+    def _crossings(self, switch: tree.Node, grid: Floats) -> list[float]:
+        """Where the switch vanishes as all elements move together, or as the first moves alone."""
+        values = {"i": 1, "j": 2, "_i": 1, **self._values}
+
+        def signs(points: Floats, rest: float | None) -> Floats:
+            data = np.repeat(points[..., None], self._size, axis=-1)
+            if rest is not None:
+                data[..., 1:] = rest
+            return np.sign(evaluate(switch, data, values))
+
+        found = []
+        for rest in (None, self._low):
+            along = signs(grid, rest)
+            for start in np.flatnonzero(np.abs(np.diff(along)) > 0)[:6]:
+                low, high = grid[start], grid[start + 1]
+                for _ in range(7):
+                    points = np.linspace(low, high, 129)
+                    first = max(1, int(np.argmax(signs(points, rest) != along[start])))
+                    low, high = points[first - 1], points[first]
+                found.append(round(float(high), 15))
+        return found
+
+    def _beside(self, landmarks: Floats) -> Floats:
+        centres = np.concatenate([[self._low, self._high], landmarks])
+        offsets = np.array([0, -1e-13, 1e-13, -1e-7, 1e-7, -1e-4, 1e-4]) * (self._high - self._low)
+        return np.clip((offsets[:, None] + centres).ravel(), self._low, self._high)

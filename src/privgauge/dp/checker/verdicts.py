@@ -1,0 +1,82 @@
+"""What the checker answers."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class Proof(Struct, frozen=True):
+    """`sensitivity` bounds the function for `sizes`. The steps also cover any smaller size."""
+
+    sensitivity: str
+    sizes: str
+    calibration: str
+    steps: tuple[str, ...]
+
+
+class Repeat(Struct, frozen=True):
+    """`count` equal elements in a row. Only datasets too long to list are written so."""
+
+    value: float
+    count: int
+
+
+class Witness(Struct, frozen=True):
+    """Two neighbouring datasets on which the privacy loss exceeds what the claim allows.
+
+    Data and parameters are exactly the decimals shown. Other numbers are rounded from
+    enclosures. For a selection mechanism, `dataset` and `neighbour` are the first column of the
+    two matrices; each of the other d - 1 columns changes the opposite way.
+    """
+
+    n: int
+    d: int | None
+    parameters: dict[str, int | float]
+    dataset: tuple[float | Repeat, ...]
+    neighbour: tuple[float | Repeat, ...]
+    changed_position: int
+    change: float
+    noise_scale: float
+    privacy_loss: float
+    claimed_loss: float
+    explanation: str
+
+
+class Verdict(Struct, frozen=True):
+    """`holds` comes with a proof, `refuted` with a witness, `unknown` with the reason alone.
+
+    `assumptions` are the conventions used where the question states none. `label` is the
+    question file's own answer; it plays no part in the verdict.
+    """
+
+    question_id: int | str | None
+    verdict: Literal["holds", "refuted", "unknown"]
+    reason: str
+    witness: Witness | None = None
+    proof: Proof | None = None
+    assumptions: tuple[str, ...] = ()
+    label: int | None = None
+    source: str | None = None
+
+    @property
+    def disagrees(self) -> bool:
+        """Whether the claim was decided against its label."""
+        return (self.verdict, self.label) in (("holds", 0), ("refuted", 1))
+
+
+class GeneratedQuestion(Struct, frozen=True):
+    """A Category 1 record, with the proof or witness of its label and how its noise was chosen."""
+
+    question_id: int
+    question: str
+    label: int
+    function_id: int
+    function: str
+    function_sens: str
+    topic: str
+    construction: str
+    proof: Proof | None
+    witness: Witness | None
+    seed: int
+    difficulty: int
+    format_version: int = 1
