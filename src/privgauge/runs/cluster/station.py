@@ -1,0 +1,154 @@
+"""The worker's side: one run's models, and its items in flight."""
+
+import asyncio
+import logging
+import pickle
+from collections.abc import Coroutine, Mapping, Sequence
+from typing import Any, TypeVar
+
+from privgauge import __version__
+from privgauge.chat import Model
+from privgauge.errors import InputError, MeasurementError, PrivgaugeError
+from privgauge.runs.blocking import in_thread
+from privgauge.runs.cluster.parcel import unpack
+from privgauge.runs.folder import Identified
+from privgauge.runs.study import Task
+from privgauge.runs.worker import Ended, ModelPool, do_item, failure_reason
+
+Value = TypeVar("Value")
+
+ABANDONED_AFTER_SECONDS = 60.0
+"""A client that was killed cannot say so. After this much silence its models are unloaded."""
+_LONGEST_EXCHANGE_SECONDS = 1.0
+
+_stations: dict[str, "Station"] = {}
+
+
+class StationClosedError(Exception):
+    """The worker holds nothing of this run any more."""
+
+
+class Station:
+    """Lives on the worker's event loop. The client makes one call at a time."""
+
+    def __init__(self, run: str, concurrency: int) -> None:
+        self._run = run
+        self._pool = ModelPool(concurrency)
+        self._tasks: dict[str, Task[Any, Any]] = {}
+        self._models: Mapping[str, Model] = {}
+        self._in_flight: dict[asyncio.Task[Ended], str] = {}
+        self._call: asyncio.Task[Any] | None = None
+        self._timer: asyncio.TimerHandle | None = None
+        self._closing: asyncio.Task[None] | None = None
+
+    async def prepare(self, parcel: bytes) -> None:
+        """Try every remote route. A client that joins again has given its items to others."""
+        await self._drop_items()
+        self._tasks = {task.name: task for task in await in_thread(lambda: unpack(parcel))}
+        for role in (role for task in self._tasks.values() for role in task.roles.values()):
+            if not role.route.in_process:
+                await self._pool.open(role)
+
+    async def cast(self, arm: str) -> None:
+        """Load the models of an arm."""
+        self._models = {}
+        self._models = await self._pool.cast(self._tasks[arm].roles)
+
+    async def exchange(self, arm: str, items: Sequence[Identified]) -> dict[str, Ended]:
+        """Start these items, and give back those that have ended, as soon as there is one."""
+        for item in items:
+            work = do_item(self._tasks[arm], item, self._models)
+            self._in_flight[asyncio.create_task(work)] = item.id
+        if not self._in_flight:
+            return {}
+        ended, _ = await asyncio.wait(
+            self._in_flight, timeout=_LONGEST_EXCHANGE_SECONDS, return_when=asyncio.FIRST_COMPLETED
+        )
+        return {self._in_flight.pop(work): work.result() for work in ended}
+
+    async def attend(self, call: Coroutine[Any, Any, Value]) -> Value:
+        """Carry out a call so that closing, or the next call, can break it off."""
+        self._interrupt()
+        attended = self._call = asyncio.create_task(call)
+        await asyncio.wait([attended])
+        if attended.cancelled():
+            raise StationClosedError
+        if attended is self._call and not self._closing:
+            self._timer = asyncio.get_running_loop().call_later(ABANDONED_AFTER_SECONDS, self.close)
+        return attended.result()
+
+    def close(self) -> asyncio.Task[None]:
+        del _stations[self._run]
+        self._interrupt()
+        self._closing = asyncio.create_task(self._unload())
+        return self._closing
+
+    def _interrupt(self) -> None:
+        for pending in (self._call, self._timer):
+            if pending:
+                pending.cancel()
+
+    async def _drop_items(self) -> None:
+        dropped, self._in_flight = self._in_flight, {}
+        for work in dropped:
+            work.cancel()
+        await asyncio.gather(*dropped, return_exceptions=True)
+
+    async def _unload(self) -> None:
+        await self._drop_items()
+        self._models = {}
+        await self._pool.__aexit__()
+
+
+def version() -> str:
+    """Asked first, so its name and place must stay the same in every release."""
+    return __version__
+
+
+async def join(run: str, parcel: bytes, concurrency: int) -> None:
+    logging.getLogger("distributed.worker").addFilter(_is_not_routine)
+    station = _stations.setdefault(run, Station(run, concurrency))
+    await station.attend(station.prepare(parcel))
+
+
+async def cast(run: str, arm: str) -> None:
+    station = _station(run)
+    await station.attend(station.cast(arm))
+
+
+async def exchange(run: str, arm: str, items: Sequence[Identified]) -> dict[str, Ended]:
+    station = _station(run)
+    return await station.attend(station.exchange(arm, items))
+
+
+async def leave(run: str) -> None:
+    if run in _stations:
+        await _stations[run].close()
+
+
+async def answer_privgauge(request: bytes) -> bytes:
+    """Carry out one of the calls above, and give its result or its error.
+
+    Both travel as bytes, so that the scheduler needs no privgauge, and Dask logs no record.
+    """
+    try:
+        function, arguments = pickle.loads(request)
+        return pickle.dumps(await function(*arguments))
+    except StationClosedError as error:
+        return pickle.dumps(error)
+    except InputError as error:
+        return pickle.dumps(InputError(str(error)))
+    except Exception as error:
+        reason = str(error) if isinstance(error, PrivgaugeError) else failure_reason(error)
+        return pickle.dumps(MeasurementError(reason))
+
+
+def _station(run: str) -> Station:
+    if run not in _stations:
+        raise StationClosedError
+    return _stations[run]
+
+
+def _is_not_routine(record: logging.LogRecord) -> bool:
+    """Dask would write a line to the worker's log for every exchange."""
+    return record.args != (answer_privgauge.__name__,)
