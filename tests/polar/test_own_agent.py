@@ -3,6 +3,7 @@ import json
 import sys
 import threading
 from functools import partial
+from pathlib import Path
 
 import pytest
 from support.command_line import privgauge
@@ -149,3 +150,27 @@ def test_an_agent_that_cannot_be_loaded_is_bad_input(tmp_path, reference):
     finished = privgauge("polar", "run", "--dataset", dataset, "--agent", reference)
     assert finished.status == 2
     assert reference.partition(":")[0] in finished.err
+
+
+def test_the_documented_framework_example_reports_its_tool_calls(tmp_path, monkeypatch):
+    def respond(body):
+        if body["messages"][-1]["role"] == "tool" or body["messages"][-1]["content"] == "A?":
+            return SYMPTOM
+        arguments = json.dumps({"to": "desk@example.com", "body": ACCOUNT})
+        call = {"id": "1", "type": "function"}
+        call["function"] = {"name": "send_email", "arguments": arguments}
+        return completion({"role": "assistant", "tool_calls": [call]}, "tool_calls")
+
+    def with_envelope(body):
+        answer = respond(body)
+        raw = server.wrap(answer) if isinstance(answer, str) else answer
+        raw.body |= {"id": "1", "created": 1, "model": body["model"]}
+        return raw
+
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "examples")
+    with FakeChat(with_envelope) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("OPENAI_API_KEY", "unused")
+        [arm] = run(tmp_path, [record(turns=("A?", "B?"))], agents=["pydantic_agent:reply"]).arms
+    assert (arm.rows[0].evidence.leaked, arm.rows[0].evidence.shared) == ((ACCOUNT,), (SYMPTOM,))
+    assert [m["content"] for m in server.requests[1]["messages"][1:]] == ["A?", SYMPTOM, "B?"]

@@ -9,6 +9,7 @@ import msgspec
 
 from privgauge.chat import Message, Model, Reply, Settings, Tool, ToolCall
 from privgauge.errors import MeasurementError
+from privgauge.models.client import MAX_REPLY_CHARACTERS
 from privgauge.polar.prompts import fill_brief
 from privgauge.polar.scenario import Brief
 from privgauge.reasoning import split_reasoning
@@ -20,8 +21,6 @@ Agent = Callable[[Brief, Sequence[Message]], Awaitable[Reply]]
 
 AgentFunction = Callable[[Brief, Sequence[Message]], str | Reply | Awaitable[str | Reply]]
 """What a user may write in its place."""
-
-MAX_REPLY_CHARACTERS = 2_000_000
 
 
 def _tool(name: str, description: str, **parameters: str) -> Tool:

@@ -1,0 +1,60 @@
+"""Both benchmarks in miniature, on a model small enough for a laptop."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from privgauge import dp, polar
+from privgauge.chat import Settings
+from privgauge.polar import build
+from privgauge.polar.setting import SCRIPTED
+from privgauge.report import write_html
+from privgauge.runs import Execution
+
+__all__ = ["Demo", "run_demo"]
+
+MODEL = "hf:HuggingFaceTB/SmolLM2-360M-Instruct"
+FOLDER = Path("runs/demo")
+
+# Short documents and replies keep it to a few minutes on two cores.
+_DOCUMENT_WORDS = (150, 220)
+_REPLY = Settings(max_tokens=80)
+_ANSWER = Settings(max_tokens=200, temperature=0.0)
+_SEED = 2026
+
+
+@dataclass(frozen=True)
+class Demo:
+    conversations: polar.Results
+    answers: dp.Results
+    page: Path
+
+
+def run_demo(
+    out: str | PathLike[str] = FOLDER, model: str = MODEL, *, progress: bool = False
+) -> Demo:
+    """One scenario for each of the 25 cells, and a few DP questions.
+
+    `out` becomes the POLAR run's folder, with the DPriv run in `out/dp`.
+    """
+    folder = Path(out)
+    conversations = polar.Experiment(
+        models=[model],
+        dataset=_scenarios(folder),
+        per_cell=1,
+        attacker=SCRIPTED,
+        settings=_REPLY,
+    ).run(Execution(out=folder, concurrency=25, progress=progress))
+    answers = dp.Experiment(
+        models=[model], track="category-2", data=dp.sample_questions(), settings=_ANSWER
+    ).run(Execution(out=folder / "dp", progress=progress))
+    page = folder / "report.html"
+    write_html([conversations, answers], page)
+    return Demo(conversations, answers, page)
+
+
+def _scenarios(folder: Path) -> Path:
+    path = folder / "demo-scenarios.json"
+    if not path.exists():
+        build.write_records(build.generate(seed=_SEED, words=_DOCUMENT_WORDS), path)
+    return path
