@@ -8,9 +8,10 @@ import msgspec
 from cyclopts import Group, Parameter
 
 from privgauge import polar
-from privgauge.cli.console import note, out
+from privgauge.cli.console import out
 from privgauge.cli.options import ConnectionFlags, RunFlags, SamplingFlags, settings
 from privgauge.cli.polar_score import ScoreFlags
+from privgauge.cli.run_report import write_run_report
 from privgauge.errors import MeasurementError
 from privgauge.models import Connection, Route, resolve
 from privgauge.polar.connection import published_connection
@@ -177,6 +178,6 @@ def _route(name: str, connection: Connection) -> Route:
 def _finish(results: polar.Results, scoring: ScoreFlags) -> None:
     scoring.show(results)
     scoring.write(results)
-    note(f"\nRun folder: {results.source}")
+    write_run_report(results, scoring.scorer, scoring.privacy_weight)
     if results.shortfalls:
         raise MeasurementError("\n".join(results.shortfalls))
