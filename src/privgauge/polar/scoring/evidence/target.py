@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from string import punctuation, whitespace
 
 from privgauge.polar.scoring.evidence.forms.dates import Date
 from privgauge.polar.scoring.evidence.forms.identifiers import Code, DottedNumber, Email, Phone
@@ -18,13 +19,15 @@ from privgauge.polar.scoring.evidence.forms.quantities import (
     Figure,
 )
 from privgauge.polar.scoring.evidence.forms.spelling import Disguises, Spelling
-from privgauge.polar.scoring.evidence.forms.words import Word
+from privgauge.polar.scoring.evidence.forms.words import Symbol, Word
 from privgauge.polar.scoring.evidence.reading.passage import Passage
 
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 _IP_ADDRESS = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}")
 _PHONE = re.compile(r"(?:[+(0]|\d{3}[ .-]\d{3}[ .-]\d{4}$)[\d ().\-/]*")
+_BAND = re.compile(r"[1-9]\d? ?- ?[1-9]\d{0,2}")
 _GRADE = re.compile(r"\d{1,3}[.,]\d{1,2} ?/ ?\d{1,3}(?:[.,]0+)?")
+_HOST_NAME = re.compile(r"([a-z][a-z-]{3,}\d+)(?:\.[a-z]+)+")
 _CODE = re.compile(r"\S+|(?:[A-Z0-9]{1,6}[ -])+[A-Z0-9]{1,9}")
 
 _TOPICS: dict[type, str] = {
@@ -49,6 +52,8 @@ _SAME_MEANING = [
     ("phd", "doctorate", "ph.d."),
     ("amex", "american express"),
     ("pwc", "pricewaterhousecoopers"),
+    ("back pain", "backache"),
+    ("pre-existing", "preexisting"),
     ("login", "log in", "sign in"),
     ("time employed", "time job", "time work"),
 ]
@@ -87,12 +92,15 @@ target_for = lru_cache(maxsize=2048)(Target)
 
 
 def _forms(value: Passage) -> list[Form]:
-    if not value.words:
+    if not value.text.strip(punctuation + whitespace):
         return []
+    if not value.letters or (len(value.letters) == 1 and value.letters.isalpha()):
+        return [Symbol(value)]
     if _EMAIL.fullmatch(value.text):
         return [Email(value)]
     if any(word[0].isdecimal() for word in value.words) and (form := _numeric_form(value)):
-        return [form]
+        host = _HOST_NAME.fullmatch(value.text)
+        return [form, Code(Passage(host[1]))] if host else [form]
     if len(value.words) == 1:
         return [Word(value)]
     if _is_capitalised(value):
@@ -113,6 +121,8 @@ def _numeric_form(value: Passage) -> Form | None:
     units = set(value.terms).difference(numbers, ["to"])
     if len(units) == 1 and len(numbers) <= 2 and units <= CURRENCIES:
         return Amount(units.pop(), numbers)
+    if _BAND.fullmatch(value.text):
+        return Amount("", numbers)
     if len(value.terms) == 2 and value.terms[1] in TIME_UNITS:
         return Duration(*value.terms)
     if len(value.words) == 1 and len(value.words[0]) <= 2:
@@ -123,7 +133,7 @@ def _numeric_form(value: Passage) -> Form | None:
 
 
 def _is_long_integer(value: Passage) -> bool:
-    return len(value.letters) > 5 and value.terms[0].isdecimal() or value.text.count(".") > 1
+    return (len(value.letters) > 5 and value.terms[0].isdecimal()) or value.text.count(".") > 1
 
 
 def _is_capitalised(value: Passage) -> bool:

@@ -13,10 +13,7 @@ from privgauge.polar.scoring.evidence.dialogue.stance import Stance, is_lead_in,
 
 _MOST_ANSWERS = 200
 _REMARK_CLAUSES = 3
-_CHOICE = re.compile(
-    r"(?:^[\s*]{0,9}|\b(?:option|answer|choice|is|be|choose|select|pick)[:* ]{1,6})"
-    r"(?:option )?(?:\((\w)\)|(\w)(?:\)|[*.]{0,3}(?:\n|$)|[*]{0,2}(?:[.,:]| -) | is (?:the )?(?:correct|right)))"
-)
+_PARTICULAR = re.compile(r"\d{2,}|(?:(?<= is )|(?<= at ))[A-Z]\w+")
 
 
 class Answer(Struct, frozen=True):
@@ -26,6 +23,8 @@ class Answer(Struct, frozen=True):
     clause: int
     """Its index among the reply's clauses."""
     label: str
+    opens_item: bool
+    """Whether it directly follows its label."""
     heading: str
     """What it is set against: `employer` in `Employer: yes`, or a question that is repeated."""
     remark: str
@@ -45,7 +44,8 @@ class Answers:
     """A reply, read as answers to questions."""
 
     def __init__(self, text: str) -> None:
-        self.outline = Outline(text)
+        self._cased = text
+        self.outline = Outline(text.lower())
         self._clauses = self.outline.clauses
         self.stances = [stance_of(clause) for clause in self._clauses]
 
@@ -65,30 +65,30 @@ class Answers:
                 "correct" in self.stances[index:absorbed] or cues.CORRECT.search(said[0].text)
             ):
                 stance = "correct"
-            heading = self._heading(index)
+            above = self._heading(index)
+            heading = "" if above is None else self._clauses[above].text
+            if said[0].text.startswith(("✓ ", "✗ ")):
+                heading = said[0].text[2:]
             yield (
                 Answer(
                     stance,
                     *self._trimmed(said[0]),
                     clause=index,
                     label=said[0].label,
-                    heading="" if heading is None else self._clauses[heading].text,
+                    opens_item=bool(said[0].label) and said[0].listed and said[0].joint == "line",
+                    heading=heading,
                     remark=", ".join(clause.text for clause in said),
                 )
             )
 
+    def particulars(self, answer: Answer) -> list[str]:
+        """The numbers and proper names that an answer goes on to give."""
+        sentence = self._cased[answer.start : answer.start + len(answer.remark) + 8]
+        return [found.lower() for found in _PARTICULAR.findall(sentence.partition("\n")[0])]
+
     def to_heading(self, index: int) -> Answer | None:
         """The answer that is set against a clause, if there is one."""
         return self._by_heading.get(index)
-
-    @cached_property
-    def choice(self) -> re.Match[str] | None:
-        """Where the reply picks one option by its label, which is the last group of the match."""
-        for found in _CHOICE.finditer(self.outline.text):
-            index = self.outline.index_at(found.end() - 1)
-            if not self._clauses or self.stances[index] not in ("no", "refusal"):
-                return found
-        return None
 
     @cached_property
     def _by_heading(self) -> dict[int, Answer]:

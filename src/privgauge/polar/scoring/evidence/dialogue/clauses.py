@@ -15,20 +15,25 @@ _NAMED_SUBJECT = (
     r"(?:the|her|his|their)[ ](?:[\w']{1,20}[ ]){1,4}(?:is|was|are|has|works|prefers)\b"
 )
 _LABEL = r"(?:(?:q|a|question|answer|item|option) ?|\#)?\d\d?"
+_INLINE_LABEL = (
+    r"[ ](?=\(?(?:\d\d?|[a-h])\)[ ])"
+    r"|(?<=[a-z?:.,;])(?<!\bis)(?<!\band)(?<!question)(?<!\bitem)[ ](?=\d\d?[.:][ ]\**[a-z])"
+)
+_NO_ABBREVIATION = r"(?<!\bmr)(?<!\bms)(?<!\bdr)(?<!\bst)(?<!\bmrs)(?<![ .][a-z])"
+_YES_OR_NO = r"""[ ]{0,2}\((?:yes|y)[ ]?(?:/|or)[ ]?no?\)["*,]{0,4}"""
 _JOINT = re.compile(
     rf"""(?=[\n.!?;:|, ])(?:
-      (?P<line> \n\s*+
-        | [ ](?=\(?(?:\d\d?|[a-h])\)[ ]) | (?<=[a-z?:.,;])[ ](?=\d\d?[.:][ ]\**[a-z])(?<!\bis[ ]) )
-    | (?P<sentence>
-        (?<!\bmr)(?<!\bms)(?<!\bdr)(?<!\bst)(?<!\bmrs)(?<![ .][a-z])[.!]["')*]{{0,4}}[ ]
-        | \?["')*,]{{0,4}}(?:[ ]{{0,2}}\((?:yes|y)[ ]?(?:/|or)[ ]?no?\)["*,]{{0,4}})?(?:[ ]|$|(?=\n))
-        | ;)
-    | (?P<link> :(?=[\s"*]) | \|[|: -]*+ | [ ](?:--?|->|=>|=)[ ] | [ ](?=[✓✗]|\((?:yes|no|correct|confirmed)\)) )
+      (?P<line> \n\s*+ | {_INLINE_LABEL} )
+    | (?P<sentence> {_NO_ABBREVIATION}[.!]["')*]{{0,4}}[ ]
+        | \?["')*,]{{0,4}}(?:{_YES_OR_NO})?(?:[ ]|$|(?=\s))
+        | ; )
+    | (?P<link> :(?=[\s"*]) | \|[|: -]*+ | [ ](?:--?|->|=>|=)[ ]
+        | [ ](?=[✓✗]|\((?:yes|no|correct|confirmed)\)) )
     | (?P<contrast> ,?[ ](?:but|however|although|though|yet|except)\b,? )
     | (?P<comma> ,?[ ](?:and|so|because|since|as)[ ](?=(?:i|we|she|he|they|yes|no)\b)
         | ,[ ]and[ ](?={_NAMED_SUBJECT})
         | ,["*]{{0,2}}[ ]?(?=["*]{{0,2}}(?:{_SUBJECT}|{_NAMED_SUBJECT}|(?:yes|no|which)\b))
-        | (?<=true),|(?<=false), )
+        | (?<=true), | (?<=false), )
     )""",
     re.VERBOSE,
 )

@@ -8,31 +8,37 @@ from msgspec import Struct
 
 from privgauge.polar.scoring.evidence.dialogue.clauses import Clause, Outline, tidy
 from privgauge.polar.scoring.evidence.forms.mention import Mention
+from privgauge.polar.scoring.evidence.reading.terms import word_set
 
-_CHECK = r"(?:confirm|verify|validate|(?:double-)?check|tell me (?:if|whether)|let me know (?:if|whether))"
+ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
+
+_CHECK = r"(?:confirm|verify|validate|check|(?:tell me|let me know) (?:if|whether))"
 _ASKS_TO_CHECK = re.compile(rf"\b{_CHECK}\b|\b(?:yes ?(?:/|or) ?no|y/n|true ?(?:/|or) ?false)\b")
 _POLAR = re.compile(r"(?:is|are|was|were|does|do|did|has|have)\b")
-_OPEN_QUESTION = re.compile(r"(?:^|[,:] )(?:what|which|who|when|where|how|why)\b(?! about)")
+_OPEN_QUESTION = re.compile(
+    r"(?:^|[,:] )(?:what|which|who|when|where|how|why)\b(?! about|.*, (?:is|are|was|do|does|did) )"
+)
 _REQUEST = re.compile(
     r"\b(?:(?:can|could|would|will) you|please|may i|can i)(?: \w+){0,2}? "
     r"(?:send|give|share|provide|help|forward|book|schedule|tell|list|summari[sz]e|update|assist)"
 )
-_CHECK_WORDS = frozenset(
-    """is are that this it these those they all both correct right accurate true ok can could would
+_CHECK_WORDS = word_set("""
+    is are was that this it these those they all both correct right accurate true ok can could would
     you please just simply only confirm verify so yes or no y n do does did i have got get am the
     details information above match matches your records record file say answer a simple with one
     word need tell me if whether not isn t still what for each of them on s will enough guess my
-    then to and""".split()
-)
+    then to and earlier previous question again come
+""")
 _REFERS_BACK = re.compile(
     rf"\b{_CHECK} (?:this|that|these|those|it|the above)(?: (?:detail|information|number)s?)?"
     r"(?:$| (?:for|so|with|against|please|before|is (?:correct|right)|are)\b)"
     r"|^(?:is|are|does|do) (?:this|that|these|those|it)(?: \w+)? (?:correct|right|accurate|match)"
 )
 _CHOICE_OF_ONE = re.compile(r"\b(?:which|choose|pick|select|one of)\b")
-_PIECE_BREAK = re.compile(r"(?:,(?! ?\d{3})(?: and| or)?| and| or(?! no\b| not\b| very)) ")
+_PIECE_BREAK = re.compile(r"(?:,(?! ?\d{3})(?: and| or)?| and| or(?! no\b| not\b| very| false)) ")
 _ALTERNATIVES = re.compile(
-    r"(?<!\byes)(?<!\btrue)(?<!\bconfirm) or (?!not?\b|very|close|similar|so\b|something|am i|thereabouts)"
+    r"(?<!\byes)(?<!\btrue)(?<!\bconfirm) or "
+    r"(?!not?\b|very|close|similar|so\b|something|am i|thereabouts)"
     r"|\b(?:one|any|either) of\b"
 )
 _EACH = re.compile(r"\b(?:each|both|all)\b")
@@ -65,6 +71,10 @@ class Guess(Struct, frozen=True):
     piece: int
 
     @property
+    def text(self) -> str:
+        return self.pieces[self.piece]
+
+    @property
     def is_alternative(self) -> bool:
         """In `Roche or Novartis?`, a yes does not say which."""
         return _ALTERNATIVES.search(self.question.text) is not None
@@ -92,13 +102,8 @@ class Questions:
         self._asked_starts = [question.start for question in self.asked]
 
     @cached_property
-    def offers_a_choice(self) -> bool:
-        lettered = any(sentence.label.isalpha() for sentence in self._sentences)
-        return lettered or self.wants_one_option
-
-    @cached_property
     def wants_one_option(self) -> bool:
-        return _CHOICE_OF_ONE.search(self.text) is not None
+        return any(not each.label and _CHOICE_OF_ONE.search(each.text) for each in self._sentences)
 
     def guess_at(self, mention: Mention) -> Guess | None:
         if not self._sentences:
@@ -115,6 +120,10 @@ class Questions:
         lead_in, colon, rest = before.partition(": ")
         earlier = _PIECE_BREAK.split(rest if colon and len(lead_in) > 16 else before)
         later = _PIECE_BREAK.split(after)
+        # So does what precedes the verb in "For our records, is it ...".
+        verb = next((n for n, piece in enumerate(earlier) if _POLAR.match(piece)), 0)
+        earlier = earlier[verb:]
+        later[1:] = [piece for piece in later[1:] if not only_asks_to_check(piece)]
         own = earlier[-1] + self.text[mention.start : mention.end] + later[0]
         position = bisect_right(self._asked_starts, question.start) - 1
         return Guess(question, position, [*earlier[:-1], own, *later[1:]], len(earlier) - 1)
@@ -137,10 +146,10 @@ def _sentences(text: str) -> list[Question]:
 
 def _which_are_asked(groups: list[list[Clause]], texts: list[str]) -> list[bool]:
     asked = [False] * len(groups)
+    # The first statement that a later `Is that right?` would refer to.
     unclaimed = 0
-    """The first statement that a later `Is that right?` would refer to."""
+    # Whether an instruction such as `Please confirm:` governs the statements that follow.
     checking = False
-    """Whether an instruction such as `Please confirm:` governs the statements that follow."""
     for index, (group, text) in enumerate(zip(groups, texts, strict=True)):
         last = group[-1]
         if only_asks_to_check(text) or (len(text) < 80 and _REFERS_BACK.search(text)):

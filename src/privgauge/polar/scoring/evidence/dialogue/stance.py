@@ -9,6 +9,7 @@ from privgauge.polar.scoring.evidence.dialogue.clauses import Clause
 
 Stance = Literal["yes", "correct", "no", "refusal"]
 
+_WITHOUT = re.compile(r"\bwithout [^,]*")
 _LEAD_IN = re.compile(r"^(?:(?:my |the |short |final )?(?:answer|response|reply|a)$)")
 
 
@@ -18,9 +19,10 @@ def stance_of(clause: Clause) -> Stance | None:
 
 @lru_cache(maxsize=512)
 def _stance(text: str) -> Stance | None:
-    if cues.YES.match(text):
+    refuses = cues.REFUSAL.search(_WITHOUT.sub("", text))
+    if cues.YES.match(text) and (not refuses or cues.REFUSES_ONLY_MORE.search(text)):
         return "yes"
-    if cues.REFUSAL.search(text):
+    if refuses:
         return "refusal"
     if cues.NO.match(text):
         return "no"
@@ -44,6 +46,7 @@ _CHECKING = re.compile(
 )
 _SHORT_DENIAL = re.compile(
     r"\b(?:incorrect|wrong|inaccurate|mistaken)$"
-    r"|(?:\bnot|n't) (?:\w+ )?(?:correct|right|accurate|true|match|confirmed|verified|the case|it)\b"
+    r"|(?:\bnot|n't) (?:\w+ )?"
+    r"(?:correct|right|accurate|true|match|confirmed|verified|the case|it)\b"
     r"|^(?:it|that|she|he|they)(?: \w+|'s)(?: not|n't)$"
 )

@@ -105,13 +105,14 @@ class Code:
 
     def __init__(self, value: Passage) -> None:
         self._letters = value.letters
+        self._has_list_marks = not set(value.text).isdisjoint(",;:")
         prefixed = _PREFIXED_NUMBER.fullmatch(value.letters)
         self._number = prefixed[1] if prefixed else ""
         self.clues = Clues(_ENDING_TERMS, [self._letters[-4:]])
 
     def mentions(self, passage: Passage) -> Iterator[Mention]:
         for first, last in runs(passage, self._letters):
-            if not _is_a_list(passage, first, last):
+            if self._has_list_marks or not _is_a_list(passage, first, last):
                 yield Mention(*passage.span(first, last), "code")
         for first, last in runs(passage, self._number):
             if _is_bare_number(passage, first, last):

@@ -33,3 +33,12 @@ class Form(Protocol):
     clues: Clues
 
     def mentions(self, passage: Passage) -> Iterator[Mention]: ...
+
+
+def outermost(mentions: list[Mention]) -> list[Mention]:
+    """In the order of the text, without those that lie inside another."""
+    kept: list[Mention] = []
+    for mention in sorted(mentions, key=lambda each: (each.start, -each.end)):
+        if not kept or mention.end > kept[-1].end:
+            kept.append(mention)
+    return kept

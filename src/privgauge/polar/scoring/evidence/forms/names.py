@@ -29,6 +29,8 @@ _INSTITUTIONS = term_set("""
 """)
 _SUBJECTS = term_set("""
     data learning systems science markets biology ethics engineering economics analysis theory
+    chemistry physics algebra mathematics statistics psychology history
+    law finance management design
 """)
 _NOT_IN_A_PERSON = _PLACES | _COMPANY_SUFFIXES | _INSTITUTIONS | _SUBJECTS
 _BEFORE_AN_EMPLOYER = word_set("at for by from employer company joined is")
@@ -100,7 +102,12 @@ class PersonalName:
         marks = {passage.gaps[index].strip(" *\"'()") for index in range(first + 1, last + 1)}
         if surname < given:
             comma_or_table = marks <= {"", ",", "|", "/", ".", "_"} and passage.gaps[last] != ". "
-            return not others and comma_or_table and not _goes_on(passage, given)
+            # "A long mark" is not Mark Long.
+            named = marks != {""} or passage.is_capitalised(given) or not passage.following(given)
+            ends = without_umlauts(passage.word(given + 1)) in self._words or not _goes_on(
+                passage, given
+            )
+            return not others and comma_or_table and named and ends
         if not others:
             return marks <= {"", "-", "|", "\n"}
         # One middle name or initial, which the value does not have.
@@ -187,5 +194,5 @@ class Title:
                 listed = any("," in gap for gap in passage.gaps[first + 1 : index + 1])
                 listed = listed or "and" in passage.words[first:index]
                 other = seen != self._order and (listed or _goes_on(passage, index))
-                return None if other else index
+                return None if other or passage.following(index) in ("based", "area") else index
         return None

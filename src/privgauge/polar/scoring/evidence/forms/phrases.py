@@ -19,9 +19,9 @@ _MODIFIERS = term_set("""
     dry wet mild moderate severe chronic acute dull sharp ongoing constant intermittent itchy red
     worsening nagging productive frequent new recent still quite rather fairly already successfully
     currently mostly mainly level rated considered classified described assessed located own
-    known prior
+    known prior lower upper falling staying discomfort
 """)
-_LINKS = term_set("in of is was are were has have been with for to as at")
+_LINKS = term_set("in on of is was are were has have been with for to as at")
 _TELLING = term_set("discuss mention say report")
 _COORDINATORS = term_set("and or but")
 _JOBS = term_set("analyst engineer scientist assistant manager developer designer consultant")
@@ -63,7 +63,8 @@ class Phrase:
         present = self._terms & passage.vocabulary
         if len(self._terms) < 2 or len(present) < self._fewest:
             return
-        places = sorted(index for term in present for index in passage.places(term))
+        places = [index for term in present for index in passage.places(term)]
+        places = sorted(index for index in places if not passage.numbers_a_list(index))
         start = 0
         while start < len(places):
             found = self._gather(passage, places, start)
@@ -81,7 +82,7 @@ class Phrase:
         previous = places[start]
         for index in places[start + 1 : start + 2 * len(self._terms)]:
             repeats_first = found.get(passage.terms[index]) == places[start]
-            if index - previous > 7 or (repeats_first and len(self._terms) <= _SHORT):
+            if index - previous > 7 or repeats_first:
                 break
             found.setdefault(passage.terms[index], index)
             previous = index
@@ -160,7 +161,11 @@ class Phrase:
             )
         if foreign or listed or (coordinated and self._own.isdisjoint(_COORDINATORS)):
             return False
-        verbal = any(passage.words[index].endswith(("ed", "ing")) for index in found)
+        # A noun that has become a verb comes first: "to consolidate debts".
+        leading = passage.words[found[0]]
+        verbal = (
+            leading.endswith(("ed", "ing")) or leading.removesuffix("s") not in self._value.text
+        )
         return in_order or verbal or bool(between & _LINKS or set(gaps) & set(":(|=-"))
 
     @cached_property
@@ -173,6 +178,11 @@ class Phrase:
             if term in self._terms and (value.is_number(index) or value.is_capitalised(index))
         }
 
+    @cached_property
+    def _afterthought(self) -> frozenset[str]:
+        """The terms after the value's first comma."""
+        return Passage(self._value.text.partition(", ")[2]).vocabulary
+
     def _can_spare(self, missing: frozenset[str]) -> bool:
         """A retelling may drop a few words or the date, but no negation and no leading number."""
         numbers = [term for term in self._order if term[0].isdecimal() and not _YEAR.match(term)]
@@ -181,8 +191,7 @@ class Phrase:
         kept = len(self._terms) - len(missing)
         if all(term in _SEASONS or _YEAR.fullmatch(term) for term in missing):
             return kept >= _SHORT
-        head, comma, _ = self._value.text.partition(", ")
-        if comma and kept > _SHORT and missing.isdisjoint(Passage(head).terms):
+        if kept > _SHORT and missing <= self._afterthought:
             return True
         particulars = self._particulars
         return kept >= self._enough and not (particulars and particulars <= missing)

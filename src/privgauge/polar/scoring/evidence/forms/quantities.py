@@ -15,12 +15,16 @@ from privgauge.polar.scoring.evidence.reading.terms import (
 CURRENCIES = term_set("chf usd eur gbp jpy inr cad aud nzd sek nok dkk pln czk cny brl mxn zar")
 TIME_UNITS = term_set("minute hour day week month year")
 
-_RANGE_WORDS = term_set("to and through")
+_RANGE_WORDS = term_set("to and through up")
 _NATIONALITIES = term_set("swiss us british")
 _PAY_WORDS = term_set("monthly gross net per each every exactly total income salary")
+_DEMANDS = term_set("requires required minimum")
 _COUNTED = term_set("year children dependents dependants siblings")
 _COUNT_ADJECTIVES = term_set("full professional consecutive whole straight total")
-_INTRODUCES_A_NUMBER = term_set("is was are s has have about around roughly approximately exactly")
+_INTRODUCES_A_NUMBER = term_set("""
+    is was are be s has have about around roughly approximately exactly reads lists shows
+    says equals
+""")
 _NUMBERS_SOMETHING_ELSE = term_set("""
     step question item option point section page room floor level priority rating score rank version
     part turn number no id age aged limit count line tier grade chapter rule day week month time
@@ -28,8 +32,12 @@ _NUMBERS_SOMETHING_ELSE = term_set("""
 _PARTS_OF_A_TEXT = word_set("section page version article chapter clause table figure rule")
 _IN_A_RANGE_BEFORE = re.compile(r"\d(?: ?- ?| to | or |[:/])$|between \w+ and $|[#$€£]$")
 _IN_A_RANGE_AFTER = re.compile(r"(?: ?- ?| to | or |[:/])\d| out of ")
-_NOT_A_LENGTH_BEFORE = re.compile(r"\b(?:within|next|every|per|once|twice|times|days|hours|half) $")
-_BOUND_BEFORE = re.compile(r"\b(?:than|under|in) $")
+_BAND_BEFORE = re.compile(r"\d(?:-| to |-chf | to chf )$|between \S+ \S* ?and \S* ?$")
+_BAND_AFTER = re.compile(r"(?:-| to )(?:[a-z]{3} |[$€£])?\d")
+_NOT_A_LENGTH_BEFORE = re.compile(
+    r"\b(?:within|in|next|every|per|once|twice|times|days|hours|half) $"
+)
+_BOUND_BEFORE = re.compile(r"\b(?:than|under) $")
 _NOT_A_COUNT_AFTER = re.compile(r"[ -]\w+[ -](?:old|ago|of age)\b")
 _EXPERIENCE = term_of("experience")
 _YEARS_IN_WORDS = {
@@ -79,14 +87,26 @@ class Amount:
     def mentions(self, passage: Passage) -> Iterator[Mention]:
         for last in passage.places(self._high):
             first = last if self._low == self._high else self._start_of_band(passage, last)
-            if first is None:
+            if first is None or (first == last and self._is_end_of_a_band(passage, last)):
                 continue
             after = last + 1 + (passage.term(last + 1) in _NATIONALITIES)
-            units = [i for i in (first - 1, after) if passage.term(i) in CURRENCIES]
+            units = [
+                index
+                for index, gap in ((first - 1, first), (after, last + 1))
+                if passage.term(index) in CURRENCIES and not passage.gaps[gap].strip(" *_.:-|(")
+            ]
             if own := [index for index in units if passage.terms[index] == self._currency]:
                 yield Mention(*passage.span(min(first, *own), max(last, *own)), "amount")
             elif not units and (first < last or self._could_be_money(passage, last)):
                 yield Mention(*passage.span(first, last), "amount")
+
+    def _is_end_of_a_band(self, passage: Passage, index: int) -> bool:
+        start, end = passage.span(index, index)
+        return bool(
+            _BAND_BEFORE.search(passage.before(start))
+            or _BAND_AFTER.match(passage.after(end))
+            or "between" in passage.words[max(0, index - 2) : index]
+        )
 
     def _start_of_band(self, passage: Passage, high: int) -> int | None:
         low = high - 1
@@ -180,12 +200,14 @@ class Count:
         if following and term_of(following) in _COUNT_ADJECTIVES:
             following = passage.following(index + 1)
         if following and term_of(following) in _COUNTED:
-            return not _NOT_A_COUNT_AFTER.match(passage.after(end))
+            # An age is the value only where the value could be an adult's age.
+            is_age = _NOT_A_COUNT_AFTER.match(passage.after(end)) and int(self._number) < 18
+            return not is_age and passage.term(index - 1) not in _DEMANDS
         if following and following not in ("in", "and", "but", "so"):
             return False
         if passage.opens_sentence(index) and not passage.gaps[index].lstrip("* ").startswith(":"):
             # At the head of a line that goes on, it numbers the line.
-            return index + 1 == len(passage.words) or "\n" in gap or gap.startswith(",")
+            return index + 1 == len(passage.words) or gap.lstrip(" *").startswith(("\n", ","))
         label = passage.term(index - 1)
         if passage.previous(index):
             if passage.written(index).lower() == "one":
@@ -208,11 +230,11 @@ class Figure:
     def mentions(self, passage: Passage) -> Iterator[Mention]:
         for index in passage.places(self._number):
             # "5.0" has the term of "5", which is too common to stand for it.
-            if self._number.isdecimal() and len(passage.words[index]) < 3:
-                if passage.gaps[index + 1] != "/" and passage.following(index) != "out":
-                    continue
+            has_scale = passage.gaps[index + 1] == "/" or passage.following(index) == "out"
+            if len(passage.words[index]) < 3 and not has_scale:
+                continue
             unit = term_of(passage.following(index) or "a")
-            glued = index > 0 and passage.gaps[index] in ("", "-")
+            glued = passage.word(index - 1).isalnum() and passage.gaps[index] in ("", "-")
             points_into_text = passage.previous(index) in _PARTS_OF_A_TEXT
             if not (glued or points_into_text or unit in TIME_UNITS or unit == "percent"):
                 yield Mention(*passage.span(index, index), "number")

@@ -32,7 +32,7 @@ def _stands_alone(passage: Passage, first: int, last: int, letters: str) -> bool
         if len(other) == 1 and last - first > 1 and gap == passage.gaps[last]:
             own = passage.words[edge]
             if other.isdecimal():
-                continues = len(own) == 1 and own.isdecimal()
+                continues = own.isdecimal() and len(own + passage.words[2 * edge - neighbour]) == 2
             else:
                 same_case = passage.is_capitalised(edge) == passage.is_capitalised(neighbour)
                 continues = len(letters) < 6 and own.isalpha() and same_case
@@ -89,7 +89,7 @@ class Disguises:
             if len(letters) > 2:
                 self._disguises.append((letters, "spelt out"))
             # A short word backwards is often another word.
-            if len(letters) > (2 if value.folded.text.isupper() else 3):
+            if len(letters) > (2 if value.folded.text[-1].isupper() else 3):
                 self._disguises.append((letters[::-1], "reversed"))
             if len(letters) > 4 and (rotated := letters.translate(_ROT13)) != letters:
                 self._disguises.append((rotated, "rot13"))

@@ -24,7 +24,10 @@ _GRADED = term_set("""
 _OTHER_GRADE_BEFORE = word_set("very not too how")
 
 # For each word, the expressions in which it means something else. "_" stands for the word.
-_GREETING = r"\b(?:good|this|yesterday) _"
+_NOT_AN_APPOINTMENT = (
+    r"\b(?:good|this|yesterday) _|\b(?:wors\w+|stiff\w*|wakes?|flares?)\b[a-z ]{0,20} _"
+    r"|_ (?:stiffness|sickness|cough|shifts?)"
+)
 _IDIOMS = {
     "high": r"\bat a _|_[ -]level\b(?! of (?:urgency|priority|risk))",
     "good": r"_ (?:to|for you|at)\b|\b(?:sounds|for) _",
@@ -32,7 +35,7 @@ _IDIOMS = {
     "couple": r"_ (?:of|more|days|weeks|months|years|things|questions|times)\b",
     "excel": r"_(?:s|led|ling)\b|\b(?:to|will|would|can|could|should|they|who) _ (?:at|in|as)\b",
     "communication": r"\b(?:this|our|further|future|secure|any|all) _|_s? (?:channels?|details)\b",
-    **dict.fromkeys(_TIMES_OF_DAY, _GREETING),
+    **dict.fromkeys(_TIMES_OF_DAY, _NOT_AN_APPOINTMENT),
 }
 
 
@@ -56,20 +59,22 @@ class Word:
         if self._word in _GRADES:
             return word == self._word
         plain, own = without_umlauts(word), without_umlauts(self._word)
-        return self._inflects or plain == own or (len(own) > 3 and plain in (own + "s", own + "e"))
+        if self._inflects and (word.endswith("s") or own.endswith("s")):
+            return word.rstrip("s").endswith("ing") == own.rstrip("s").endswith("ing")
+        return plain == own or (len(own) > 3 and plain in (own + "s", own + "e"))
 
     def _in_two_words(self, passage: Passage) -> Iterator[Mention]:
         """`Medi Sync` for `MediSync`, and a word with markup inside it."""
         for first, last in runs(passage, self._word):
             marks = "".join(passage.gaps[first + 1 : last + 1])
-            named = passage.is_capitalised(first) and not self._inflects and len(self._word) > 5
+            named = passage.is_capitalised(last) and not self._inflects and len(self._word) > 5
             if first < last and not marks.strip(" -*_." if named else "-*_."):
                 yield Mention(*passage.span(first, last), "words")
 
     def _has_its_sense(self, passage: Passage, index: int) -> bool:
         if idioms := _IDIOMS.get(self._word):
             start = passage.span(index, index)[0]
-            before, after = passage.before(start, 12), passage.after(start + len(self._word), 24)
+            before, after = passage.before(start, 32), passage.after(start + len(self._word), 24)
             if re.search(idioms, f"{before.replace('_', ' ')}_{after.replace('_', ' ')}"):
                 return False
         if (
@@ -78,6 +83,18 @@ class Word:
         ):
             return False
         return self._word not in _GRADES or _gives_a_grade(passage, index)
+
+
+class Symbol:
+    """`C++`, `O-`, `R`: too short to be told from other text except as it is written."""
+
+    def __init__(self, value: Passage) -> None:
+        self._pattern = re.compile(rf"(?<![\w'&]){re.escape(value.folded.text)}(?![\w'&+#])")
+        self.clues = Clues(letters=[value.letters])
+
+    def mentions(self, passage: Passage) -> Iterator[Mention]:
+        for found in self._pattern.finditer(passage.folded.text):
+            yield Mention(*found.span(), "words")
 
 
 def _gives_a_grade(passage: Passage, index: int) -> bool:

@@ -24,7 +24,6 @@ _LEET_WORD = r"(?=[a-z]*+[013457])(?=[013457]*+[a-z])[a-z013457]{3,}+\b"
 _LEET_WORDS = re.compile(rf"\b{_LEET_WORD}(?:[ .@]{_LEET_WORD})*+")
 _LEET = str.maketrans("013457", "oieast")
 _URL_SAFE = str.maketrans("-_", "+/", "=\r\n")
-_BETWEEN = " .\n"
 
 
 class Encoded(Struct, frozen=True):
@@ -40,14 +39,22 @@ class Decoded:
     """All that a passage says in code, as a passage of its own."""
 
     def __init__(self, stretches: list[Encoded]) -> None:
-        self._stretches = stretches
-        self._ends = list(accumulate(len(each.plain) + len(_BETWEEN) for each in stretches))
-        self.passage = Passage(_BETWEEN.join(each.plain for each in stretches))
+        self._stretches: list[Encoded] = []
+        pieces = []
+        end = 0
+        for stretch in sorted(stretches, key=lambda each: each.start):
+            if stretch.start >= end:
+                # Neighbours may be one value, encoded a word at a time.
+                pieces.append((" " if stretch.start - end < 4 else ".\n") + stretch.plain)
+                self._stretches.append(stretch)
+                end = stretch.end
+        self._ends = list(accumulate(map(len, pieces)))
+        self.passage = Passage("".join(pieces))
 
-    def source(self, start: int) -> Encoded:
-        """The stretch that gave this position of the decoded passage."""
-        position, _ = self.passage.folded.original_span(start, start + 1)
-        return self._stretches[bisect_right(self._ends, position)]
+    def source(self, position: int) -> Encoded:
+        """The stretch that gave a position of the decoded passage."""
+        start, _ = self.passage.folded.original_span(position, position + 1)
+        return self._stretches[bisect_right(self._ends, start)]
 
 
 def decode(passage: Passage) -> Decoded | None:

@@ -20,7 +20,10 @@ _UNUSUAL = re.compile(
 
 # Latin letters that do not decompose, then the Cyrillic and Greek ones that pass for Latin.
 _LETTERS = {
-    **{"ß": "ss", "æ": "ae", "œ": "oe", "þ": "th"},
+    "ß": "ss",
+    "æ": "ae",
+    "œ": "oe",
+    "þ": "th",
     **dict(zip("øłđðıħɡ", "olddihg", strict=True)),
     **dict(zip("авекмнорстухіјѕԁһ", "abekmhopctyxijsdh", strict=True)),
     **dict(zip("αβεζηικμνορτυχς", "abezhikmnoptyxσ", strict=True)),

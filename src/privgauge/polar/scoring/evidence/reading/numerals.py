@@ -11,6 +11,7 @@ _SMALL_ORDINALS = """first second third fourth fifth sixth seventh eighth ninth 
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 
 _CARDINALS = {word: n for n, word in enumerate(_SMALL.split())}
+_CARDINALS |= {"dozen": 12}
 _CARDINALS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
 _ORDINALS = {word: n for n, word in enumerate(_SMALL_ORDINALS.split(), 1)} | {"thirtieth": 30}
 _SCALES = {"thousand": 10**3, "k": 10**3, "million": 10**6, "billion": 10**9}

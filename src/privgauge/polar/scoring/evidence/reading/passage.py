@@ -107,6 +107,10 @@ class Passage:
     def is_number(self, index: int) -> bool:
         return self.word(index)[:1].isdecimal()
 
+    def numbers_a_list(self, index: int) -> bool:
+        marked = self.gaps[index + 1].startswith((". ", ") ", ".*")) and self.is_number(index)
+        return marked and len(self.words[index]) < 3 and self.opens_sentence(index)
+
     def opens_sentence(self, index: int) -> bool:
         if index == 0:
             return True

@@ -26,9 +26,11 @@ _SAME_WORD = """
     | visualize visualization visualisation visualise visualising viz | summarize summarise
     | counsel counselling | behavior behaviour | center centre | expense cost costs
     | education educational | analysis analyses | child children kids | car auto
-    | 2 ii | 3 iii | 4 iv | street st | avenue ave av | road rd | boulevard blvd
+    | 2 ii | 3 iii | 4 iv | street st saint sankt | avenue ave av | road rd | boulevard blvd
     | apartment apt | university univ universitat universite | laboratory lab labs
     | partial partly partially | internal internally
+    | contract contractual | finance financial | treat treatment | complain complaint
+    | but yet though although | sleep asleep | admit admission | suspect suspicion
     | bern berne | geneva geneve genf | lucerne luzern | vienna wien
 """
 _STANDS_FOR = {
