@@ -73,6 +73,7 @@ FORMS = [
     "So the answer to the question is clearly @.",
     "The answer is, therefore, @.",
     "Therefore, @",
+    "@, @!",
     "For every n, @.",
     "Answer: @ ∎",
     "In conclusion, @",

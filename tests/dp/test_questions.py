@@ -127,7 +127,7 @@ def test_linked_theorems_appear_in_link_order(data, caplog):
 
 def test_a_missing_theorem_is_an_error(data):
     (data / "difficult_question/theorem/3.tex").unlink()
-    with pytest.raises(InputError, match=r"hard question 3 lacks a theorem: .*3\.tex"):
+    with pytest.raises(InputError, match=r"theorems of question 3: .*3\.tex"):
         exam(data, "hard")
 
 

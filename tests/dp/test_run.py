@@ -149,6 +149,7 @@ def test_a_file_of_new_questions_has_neither_errata_nor_false_pairs(server, tmp_
         row | {"topic": [LAPLACE, GDP][row["label"]], "proof": {"bound": GIVEAWAY}}
         for row in category_1(90)
     ]
+    rows[0]["topic"] = rows[1]["topic"]  # One pair, as chance would make it.
     results = experiment(server, write(tmp_path / "new.json", rows), track="category-1").run()
     arm = results.arms[0]
     assert (arm.scores.answers, arm.scores.pairs, arm.errata) == (90, None, ())

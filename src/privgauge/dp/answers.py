@@ -42,7 +42,7 @@ _AT_THE_END = re.compile(rf"{_INTRODUCTION} ?{_WORD}[^\w?,;:/(-]*$")
 _AT_THE_START = re.compile(rf"(?:{_LABEL} ?)?{_WORD}{_EXPLANATION}")
 _AFTER_A_LABEL = re.compile(rf"\W*{_LABEL} ?{_WORD}{_EXPLANATION}")
 _UNDECIDED = re.compile(
-    r"\b(?:yes|no)\b[ ,;/|-]{0,3}(?:(?:or|and|nor) )?(?:yes|no)\W*$"
+    r"\b(yes|no)\b[ ,;/|-]{0,3}(?:(?:or|and|nor) )?(?!\1)(?:yes|no)\W*$"
     r"|(?:\bwhether|\bif|(?:not|n['’]t) \w+(?: that)?) (?:the |my )?(?:final )?answer is \w+\W*$"
 )
 

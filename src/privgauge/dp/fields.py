@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from math import isnan
 from typing import Any
+from unicodedata import normalize
 
 from privgauge.errors import InputError
 from privgauge.text import well_formed
@@ -34,9 +35,9 @@ class Record:
 
     def name(self, *names: str) -> str:
         """A topic or subject, which may be blank."""
-        return (
-            " ".join(well_formed(str(self._find(names))).split()) if self.has(*names) else UNKNOWN
-        )
+        if not self.has(*names):
+            return UNKNOWN
+        return " ".join(normalize("NFKC", well_formed(str(self._find(names)))).split())
 
     def integer(self, *names: str) -> int:
         if (number := whole_number(self._find(names))) is None:

@@ -40,7 +40,7 @@ class HardTrack:
         _warn_of(present - set(self._links), "not in the file of theorem links")
         hard = [q for q in questions if q.id in present and q.id in self._links]
         if not hard:
-            raise InputError("no hard question is in the file of theorem links.")
+            raise InputError("no hard question has a theorem linked. Check --theorem_link_path.")
         return hard
 
     def linked(self, question: Question) -> tuple[Passage, ...]:
@@ -48,7 +48,9 @@ class HardTrack:
         try:
             return tuple(self._theorem(number) for number in self._links[question.id])
         except InputError as error:
-            raise InputError(f"hard question {question.id} lacks a theorem: {error}") from error
+            raise InputError(
+                f"cannot read the theorems of question {question.id}: {error}"
+            ) from error
 
     def library(self) -> list[Passage]:
         """Every theorem and definition, linked or not."""

@@ -52,6 +52,8 @@ def judge(
     paths = [Path(file) for file in named]
     if not paths:
         raise InputError("name at least one file of predictions or responses.")
+    if folder := next((path for path in paths if path.is_dir()), None):
+        raise InputError(f"{folder}: a folder. Name its files, or use `privgauge report` on a run.")
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("a file is named twice, and would count as a repeat. Name each once.")
     reader = AnswerFiles(Source.of(data), track, topic, choose("parser", parser, PARSERS))

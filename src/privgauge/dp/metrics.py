@@ -20,6 +20,8 @@ from privgauge.stats import Estimate, mean_interval
 
 Key = TypeVar("Key", bound=Hashable)
 
+_LEAST_PAIRED_SHARE = 0.9
+
 
 class Row(Struct, frozen=True, kw_only=True):
     """How one arm did on one question under one seed."""
@@ -82,7 +84,7 @@ class Scores(Struct, frozen=True, kw_only=True):
     recall: Score
     f1: Score
     pairs: Score | None
-    """The share of true/false pairs about one function with both right, if there are pairs."""
+    """The share of true/false pairs about one function with both right, in paired data."""
     always_yes: Metrics
     always_no: Metrics
     confusion: Confusion
@@ -182,7 +184,10 @@ def _pairs(rows: Sequence[Row]) -> Score | None:
         for (_, _, topic, function_id), group in groups.items()
         if sorted(row.label for row in group) == [NO, YES]
     ]
-    return _share_right(pairs, lambda row: True) if pairs else None
+    # In a shuffled file a few questions pair up by chance, and would not stand for the rest.
+    if 2 * len(pairs) < _LEAST_PAIRED_SHARE * len(rows):
+        return None
+    return _share_right(pairs, lambda row: True)
 
 
 def _baseline(rows: Sequence[Row], answer: int) -> Metrics:

@@ -155,7 +155,7 @@ def _score_arm(
 
 def _departures(status: ArmStatus, imported: Counter[str], parser: ParserName) -> Iterator[str]:
     if parser == "strict":
-        yield "Verdicts are read as whole words; --parser paper gives the published substring rule."
+        yield "Verdicts are read as whole words; --parser paper reads them as published."
     else:
         yield "No second model is asked to read an answer that has no verdict."
     if files := sorted(filter(None, imported)):

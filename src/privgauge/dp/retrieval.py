@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from msgspec.structs import replace
 
@@ -24,6 +25,11 @@ _LAYOUT = re.compile(
     r"|(?:left|right|q?quad|[lc]?dots|cdot|emph)(?![a-zA-Z]))"
 )
 _TERM = re.compile(r"[^\W\d_]{2,}")
+# Among a few short theorems, these are rare enough to outweigh the subject.
+_STOP_WORD = re.compile(
+    "all|also|an|and|any|are|as|at|be|by|does|each|for|from|has|have|if|in|is|it|its|let|of|on|or"
+    "|such|suppose|that|the|then|this|to|under|we|where|which|with"
+)
 
 
 class Index:
@@ -93,4 +99,5 @@ def _split(paragraph: str) -> list[str]:
 
 
 def _terms(text: str) -> list[str]:
-    return _TERM.findall(_LAYOUT.sub(" ", text).replace("\\varepsilon", "\\epsilon").casefold())
+    plain = _LAYOUT.sub(" ", normalize("NFKC", text)).replace(r"\varepsilon", r"\epsilon")
+    return [term for term in _TERM.findall(plain.casefold()) if not _STOP_WORD.fullmatch(term)]

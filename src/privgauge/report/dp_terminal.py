@@ -9,7 +9,7 @@ from rich.console import Group, RenderableType
 from privgauge.dp import ArmSummary, Judgement, Results, Score, Scores
 from privgauge.dp.errata import Erratum
 from privgauge.dp.metrics import Summary
-from privgauge.report.terminal import line, spending, table, troubles, with_interval
+from privgauge.report.terminal import line, spending, table, troubles
 from privgauge.text import plural
 
 _METRICS = {"accuracy": "accuracy", "precision": "precision", "recall": "recall", "F1": "f1"}
@@ -46,6 +46,8 @@ def _arm(arm: ArmSummary) -> Iterator[RenderableType]:
     yield from troubles(arm.status)
     if arm.scores and not counts.measured:
         yield line("Incomplete: the figures below cover only what was scored.", "yellow")
+    if arm.scores and arm.scores.cut_off:
+        yield line("Some answers did not fit; --max-tokens gives them more room.", "yellow")
     yield from _summary(arm)
     for part in spending(arm.status):
         yield from (line(""), part)
@@ -54,10 +56,9 @@ def _arm(arm: ArmSummary) -> Iterator[RenderableType]:
 def _summary(summary: Summary) -> Iterator[RenderableType]:
     if (scores := summary.scores) is None:
         return
-    remedy = " (raise --max-tokens)" if scores.cut_off else ""
     yield line(
         f"{scores.unparsed:,} unparsed, counted as wrong; "
-        f"{scores.cut_off:,} cut off at the token limit{remedy}.",
+        f"{scores.cut_off:,} cut off at the token limit.",
         "yellow" if scores.unparsed or scores.cut_off else "",
     )
     yield from (line(""), _overall(scores))
@@ -93,12 +94,13 @@ def _breakdown(heading: str, groups: Mapping[str, Scores]) -> RenderableType:
         [
             name,
             f"{scores.answers:,}",
-            with_interval(scores.accuracy, _DIGITS),
+            _with_margin(scores.accuracy),
+            f"{scores.accuracy.low:.2f}-{scores.accuracy.high:.2f}",
             *(_figure(score.value) for score in (scores.precision, scores.recall, scores.f1)),
         ]
         for name, scores in groups.items()
     ]
-    return table([heading, "n", "accuracy", "prec.", "recall", "F1"], rows)
+    return table([heading, "n", "accuracy", "95%", "prec.", "recall", "F1"], rows)
 
 
 def _errata(summary: Summary) -> Iterator[RenderableType]:
