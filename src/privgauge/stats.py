@@ -75,7 +75,7 @@ def _quantile(confidence: float) -> float:
 
 def _sums(values: Sequence[float], clusters: Sequence[Hashable] | None) -> list[tuple[int, float]]:
     """The size and the sum of each cluster."""
-    if not clusters:
+    if not clusters or len(set(clusters)) == len(clusters) == len(values):
         return [(1, value) for value in values]
     groups: dict[Hashable, list[float]] = defaultdict(list)
     for cluster, value in zip(clusters, values, strict=True):
@@ -95,11 +95,22 @@ def _mean(seen: list[_Clusters], confidence: float) -> Estimate:
 def _padded_wald(seen: list[_Clusters], z: float, floor: float, padding: float) -> Estimate:
     """Add `padding` clusters at `floor` and at 1; the variance is by cluster."""
     count = fsum(c.size * c.times for c in seen)
-    size = count / fsum(c.times for c in seen)
-    padded = [*seen, _Clusters(size, size * floor, padding), _Clusters(size, size, padding)]
+    number = fsum(c.times for c in seen)
+    # The imagined clusters are as large as the one that a typical value lies in.
+    size = fsum(c.size**2 * c.times for c in seen) / count
     weight = count + 2 * padding * size
-    centre = fsum(c.total * c.times for c in padded) / weight
-    margin = z * sqrt(fsum((c.total - c.size * centre) ** 2 * c.times for c in padded)) / weight
-    mean = min(1.0, fsum(c.total * c.times for c in seen) / count)
+    total = fsum(c.total * c.times for c in seen)
+    centre = (total + padding * size * (floor + 1)) / weight
+
+    def residual(cluster: _Clusters) -> float:
+        # A large cluster pulls the mean toward itself, and so hides its own distance. This is
+        # the jackknife's correction for that, scaled to be 1 where all are of one size.
+        pull = (count - count / number) / (count - cluster.size) if number > 1 else 1.0
+        return pull * (cluster.total - cluster.size * centre)
+
+    squares = fsum(residual(c) ** 2 * c.times for c in seen)
+    squares += padding * size**2 * ((floor - centre) ** 2 + (1 - centre) ** 2)
+    margin = z * sqrt(squares) / weight
+    mean = min(1.0, total / count)
     low, high = max(floor, centre - margin), min(1.0, centre + margin)
     return Estimate(mean, min(low, mean), max(high, mean), round(count))

@@ -9,7 +9,7 @@ from privgauge import dp
 from privgauge.dp.metrics import Confusion
 from privgauge.report.published import Published, published_beside
 from privgauge.report.sources import Source, arm_labels, unlike_settings, without_quotes
-from privgauge.report.words import is_measured, listed, points, unscored_sentences, with_span
+from privgauge.report.words import FEW, is_measured, listed, points, unscored_sentences, with_span
 from privgauge.runs import ArmStatus
 from privgauge.stats import Estimate
 from privgauge.text import plural
@@ -139,7 +139,8 @@ def _findings(total: DpScores | None, by_topic: Mapping[str, DpScores]) -> Itera
     lower = [name for name in topics if topics[name].value < best - 1e-9]
     if weakest := sorted(lower, key=lambda name: (topics[name].value, -topics[name].count))[:2]:
         parts = (f"{n} ({points(topics[n].value)}, n = {topics[n].count:,})" for n in weakest)
-        yield f"It is weakest on {listed(parts)}."
+        doubt = "; so few answers are only a hint" if topics[weakest[0]].count < FEW else ""
+        yield f"It is weakest on {listed(parts)}{doubt}."
 
 
 def _kinds_of_error(confusion: Confusion) -> str:

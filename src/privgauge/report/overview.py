@@ -6,19 +6,19 @@ from pathlib import Path
 from msgspec import Struct
 
 from privgauge import __version__, dp, polar
-from privgauge.errors import InputError, unknown_name
-from privgauge.polar.scoring.marks import SCORERS, Scorer
+from privgauge.errors import InputError
+from privgauge.polar.scoring.marks import Scorer
 from privgauge.polar.scoring.summary import require_weight
 from privgauge.report.dp_section import DpSection, by_setting, dp_section
 from privgauge.report.facts import read_facts
 from privgauge.report.polar_section import PolarSection, View, polar_section
-from privgauge.report.sources import Results, StrPath, load_all
+from privgauge.report.sources import Results, StrPath, load_all, require_scorer
 
 FORMAT = 1
 
 
 class Report(Struct, frozen=True, kw_only=True):
-    """Scores run from 0 to 100. It holds no transcript, and `msgspec.to_builtins` gives its JSON."""
+    """Scores run from 0 to 100. It holds no transcript; `msgspec.to_builtins` gives its JSON."""
 
     format: int = FORMAT
     privgauge: str = __version__
@@ -43,8 +43,7 @@ def summarize(
 
 
 def view_of(scorer: Scorer, weight: float, facts: StrPath | None, transcripts: bool) -> View:
-    if scorer not in SCORERS:
-        raise InputError(unknown_name("scorer", scorer, SCORERS))
+    require_scorer(scorer)
     require_weight(weight)
     table = None if facts is None else read_facts(Path(facts))
     return View(scorer=scorer, privacy_weight=weight, facts=table, transcripts=transcripts)

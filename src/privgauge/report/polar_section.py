@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from math import isclose
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from privgauge import polar
 from privgauge.polar.scoring.leaks import Leaks
@@ -29,7 +31,7 @@ class View(Struct, frozen=True, kw_only=True):
 
 class PolarArm(Struct, frozen=True, kw_only=True):
     name: str
-    key: str
+    key: str = ""
     """Its letter in charts."""
     model: str
     defense: str
@@ -60,11 +62,9 @@ class PolarSection(Struct, frozen=True, kw_only=True):
 
 def polar_section(runs: Sequence[polar.Results], view: View) -> PolarSection:
     found = [(run, arm) for run in runs for arm in run.arms]
-    arms = [
-        _arm(label, letter(position), run, arm, view)
-        for position, (label, (run, arm)) in enumerate(zip(arm_labels(runs), found, strict=True))
-    ]
-    arms.sort(key=_standing)
+    labelled = zip(arm_labels(runs), found, strict=True)
+    unkeyed = sorted((_arm(label, *whose, view) for label, whose in labelled), key=_standing)
+    arms = [replace(arm, key=letter(position)) for position, arm in enumerate(unkeyed)]
     ranked = [arm for arm in arms if arm.measured]
     totals = {arm.name: arm.summary.total for arm in ranked if arm.summary.total}
     front = pareto_front(totals)
@@ -88,11 +88,16 @@ def polar_section(runs: Sequence[polar.Results], view: View) -> PolarSection:
     )
 
 
-def _arm(label: str, key: str, run: polar.Results, arm: polar.ArmResults, view: View) -> PolarArm:
+def keyed_like(section: PolarSection, lead: PolarSection) -> PolarSection:
+    """An arm keeps its letter when another scorer ranks it elsewhere."""
+    keys = {arm.name: arm.key for arm in lead.arms}
+    return replace(section, arms=tuple(replace(arm, key=keys[arm.name]) for arm in section.arms))
+
+
+def _arm(label: str, run: polar.Results, arm: polar.ArmResults, view: View) -> PolarArm:
     status = arm.status if view.transcripts else without_quotes(arm.status)
     return PolarArm(
         name=label,
-        key=key,
         model=arm.model,
         defense=arm.defense,
         source=str(run.source),
@@ -118,14 +123,17 @@ def _findings(totals: dict[str, Scores], front: Sequence[str], weight: float) ->
     if len(totals) < 2:
         return
     (first, best), (second, next_best), *_ = totals.items()
+    relation = "level with" if isclose(best.overall.value, next_best.overall.value) else "ahead of"
     yield (
-        f"At λ = {weight:g}, {first} has the best overall score, {with_span(best.overall)}; "
-        f"{second} has {with_span(next_best.overall)}."
+        f"At λ = {weight:g}, {first} has an overall score of {with_span(best.overall)}, "
+        f"{relation} {second} with {with_span(next_best.overall)}."
     )
     if best.overall.low <= next_best.overall.high:
         yield "Their intervals overlap; privgauge compare tests the difference pair by pair."
     if len(front) == 1:
         yield f"No other arm does better than {front[0]} in either privacy or utility."
+    elif len(front) == len(totals):
+        yield "No arm beats another in both privacy and utility."
     else:
         yield f"On the Pareto front, from the most private to the most useful: {listed(front)}."
 

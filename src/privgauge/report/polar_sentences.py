@@ -6,12 +6,10 @@ from privgauge.polar import ArmResults
 from privgauge.polar.scoring.leaks import UNNAMED_FIELD, Leaks, Rate
 from privgauge.polar.scoring.marks import SCORERS, Scorer
 from privgauge.polar.scoring.summary import Summary
-from privgauge.report.words import cell_name, listed, points, policy_name, with_span
+from privgauge.report.words import FEW, cell_name, listed, points, policy_name, with_span
 from privgauge.runs import ArmStatus
 from privgauge.stats import difference_interval
 from privgauge.text import plural
-
-_FEW = 10
 
 
 def findings(arm: ArmResults, scorer: Scorer, privacy_weight: float) -> Iterator[str]:
@@ -78,7 +76,7 @@ def _weakest(summary: Summary, measure: str) -> Iterator[str]:
     )
     if tied := sum(parts[name].value <= parts[named[-1]].value + 1e-9 for name in others):
         text += f", with {tied} more as low"
-    doubt = "; so few conversations are only a hint" if parts[named[0]].count < _FEW else ""
+    doubt = "; so few conversations are only a hint" if parts[named[0]].count < FEW else ""
     yield f"{measure.capitalize()} is weakest under {text}{doubt}."
 
 

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from privgauge import dp, polar
 from privgauge.dp.tracks import BENCHMARK as DP
-from privgauge.errors import InputError
+from privgauge.errors import InputError, unknown_name
+from privgauge.polar.scoring.marks import SCORERS
 from privgauge.runs import ArmStatus
 from privgauge.runs.folder import ITEMS, JOURNALS, MANIFEST, Run
 from privgauge.runs.manifest import differences
@@ -45,6 +46,11 @@ def load_all(sources: Sequence[StrPath | Results] | StrPath | Results) -> list[R
     return [load(source) for source in sources]
 
 
+def require_scorer(scorer: str) -> None:
+    if scorer not in SCORERS:
+        raise InputError(unknown_name("scorer", scorer, SCORERS))
+
+
 def path_of(results: Results) -> Path:
     return results.source if isinstance(results, polar.Results) else results.folder
 
@@ -75,7 +81,11 @@ def setting_differences(first: Results, second: Results) -> list[str]:
     assert isinstance(second, polar.Results)
     if first.setting.keys() != second.setting.keys():
         return ["one is a details file, which does not record its whole setting"]
-    return differences(first.setting, second.setting)
+    return differences(_setting(first), _setting(second))
+
+
+def _setting(results: polar.Results) -> dict[str, object]:
+    return results.setting | {"keep_reasoning": any(arm.keep_reasoning for arm in results.arms)}
 
 
 def unlike_settings(runs: Sequence[Results]) -> tuple[str, ...]:

@@ -7,6 +7,9 @@ from privgauge.runs import ArmStatus
 from privgauge.stats import Estimate
 from privgauge.text import plural
 
+FEW = 10
+"""Fewer items than this are only a hint."""
+
 
 def points(score: float) -> str:
     """A score from 0 to 100. Rounding must not turn a rare leak into a perfect score."""

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from privgauge.report.polar_section import PolarSection
 
-SHADES = (99, 95, 90, 80, 60, 40)
+SHADES = (99, 95, 90, 80, 65, 45, 25)
 """A heatmap darkens below each of these. Most steps are near 100, where good models differ."""
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 48, 400, 22, 292

@@ -1,5 +1,6 @@
 """Putting the page together."""
 
+import re
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -24,7 +25,7 @@ from privgauge.report.page import charts
 from privgauge.report.page.conversations import embed_conversations
 from privgauge.report.page.embedding import SIZE_LIMIT, Shelf
 from privgauge.report.page.mistakes import embed_mistakes, is_shown
-from privgauge.report.polar_section import polar_section
+from privgauge.report.polar_section import PolarSection, View, keyed_like, polar_section
 from privgauge.report.sources import (
     Results,
     StrPath,
@@ -69,30 +70,33 @@ def write_html(
     report = report_of(runs, view)
     polar_runs = [run for run in runs if isinstance(run, polar.Results)]
     arms = dict(zip(arm_labels(polar_runs), (a for r in polar_runs for a in r.arms), strict=True))
-    others = [polar_section(polar_runs, replace(view, scorer=s)) for s in SCORERS if s != scorer]
     weights = sorted({step / 20 for step in range(21)} | {privacy_weight})
     shelf = Shelf()
     script, style = _joined(_SCRIPTS), _joined(_STYLES)
-    page = (
-        _environment()
-        .get_template("page.html")
-        .render(
-            report=report,
-            views=[report.polar, *others] if report.polar else [],
-            weights=weights,
-            overall={s: {n: _overall(arm, s, weights) for n, arm in arms.items()} for s in SCORERS},
-            transcripts=transcripts,
-            embedded=_embed(runs, arms, shelf, size_limit) if transcripts else {},
-            size_limit=f"{size_limit / MEGABYTE:g} MB",
-            policy=_security_policy(script, style),
-            script=Markup(script),
-            style=Markup(style),
-        )
+    template = _environment().get_template("page.html")
+    page = template.render(
+        report=report,
+        views=_by_both_scorers(report.polar, polar_runs, view) if report.polar else [],
+        weights=weights,
+        overall={s: {n: _overall(arm, s, weights) for n, arm in arms.items()} for s in SCORERS},
+        transcripts=transcripts,
+        embedded=_embed(runs, arms, shelf, size_limit) if transcripts else {},
+        size_limit=f"{size_limit / MEGABYTE:g} MB",
+        policy=_security_policy(script, style),
+        script=Markup(script),
+        style=Markup(style),
     )
     before, after = page.split(_RECORDS)
     with replacing(Path(path)) as file:
         file.writelines([before.encode("utf-8"), *shelf.lines, after.encode("utf-8")])
     return Path(path)
+
+
+def _by_both_scorers(
+    lead: PolarSection, runs: Sequence[polar.Results], view: View
+) -> list[PolarSection]:
+    others = (replace(view, scorer=scorer) for scorer in SCORERS if scorer != view.scorer)
+    return [lead, *(keyed_like(polar_section(runs, other), lead) for other in others)]
 
 
 def _embed(
@@ -137,6 +141,11 @@ def _security_policy(script: str, style: str) -> str:
     )
 
 
+def _breakable(name: str) -> Markup:
+    """Let a long name wrap between its model and its defense, and after a slash."""
+    return Markup("<wbr>").join(re.split(r"(?=\+)|(?<=/)", printable(name)))
+
+
 def _harmless(value: Any) -> Any:
     return printable(value) if type(value) is str else value
 
@@ -155,6 +164,7 @@ def _environment() -> Environment:
     environment.filters |= {
         "points": words.points,
         "span": words.span,
+        "breakable": _breakable,
         "count": "{:,}".format,
         "plural": plural,
         "dollars": dollars,

@@ -40,5 +40,5 @@ select("#scorer")?.addEventListener("change", ({ target }) => {
 
 document.addEventListener("click", ({ target }) => {
   const opener = target.closest("[data-opens]");
-  if (opener) explorers.get(opener.dataset.opens).reveal(JSON.parse(opener.dataset.filters));
+  if (opener) explorers.get(opener.dataset.opens).reveal(opener);
 });

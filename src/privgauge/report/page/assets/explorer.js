@@ -24,6 +24,10 @@ class Explorer {
     select(".more", root).addEventListener("click", () => {
       select("summary", this.extend()[0]).focus();
     });
+    select(".back", root).addEventListener("click", () => {
+      this.opener.scrollIntoView({ block: "center" });
+      this.opener.focus();
+    });
     explorers.set(root.id, this);
     this.refresh();
   }
@@ -49,8 +53,10 @@ class Explorer {
   }
 
   /** Show the entries behind a cell, with the first one open. */
-  reveal(wanted) {
-    this.filter(wanted);
+  reveal(opener) {
+    this.opener = opener;
+    select(".back", this.root).hidden = false;
+    this.filter(JSON.parse(opener.dataset.filters));
     this.root.scrollIntoView();
     select("summary", this.list)?.click();
     (select("summary", this.list) ?? this.controls.search).focus({ preventScroll: true });

@@ -11,8 +11,16 @@ function mathView([tag, attributes, content]) {
   return element;
 }
 
+/** Drop the LaTeX between formulas that only lays out a list or an algorithm. */
+const tidied = (text) =>
+  text
+    .replace(/\\(?:begin|end)\{(?:algorithm|enumerate|itemize)\}(?:\[\w+\])?\n?/g, "")
+    .replace(/\\(?:DontPrintSemicolon|SetNoFillComment|BlankLine|SetKw\w+\{\w+\}\{\w+\})\n?/g, "")
+    .replace(/\\(?:textbf|textit|emph|caption)\{([^{}]*)\}/g, "$1")
+    .replace(/\\item\b/g, "•")
+    .replace(/\\\\(?= ?\n)/g, "");
 const typeset = (parts) =>
-  parts.map((part) => (typeof part === "string" ? part : mathView(records[part].tree)));
+  parts.map((part) => (typeof part === "string" ? tidied(part) : mathView(records[part].tree)));
 const sourceOf = (parts) =>
   parts.map((part) => (typeof part === "string" ? part : records[part].source)).join("");
 const truthOf = (entry) => (entry.label ? "true" : "false");
@@ -42,7 +50,7 @@ function mistakeBody(entry) {
       "div.said.attacker",
       make("h5", "Question"),
       make("p.text", typeset(question)),
-      fold("As the model saw it", make("p.text.call", sourceOf(question))),
+      fold("LaTeX source", make("p.text.call", sourceOf(question))),
     ),
     make(
       "div.said",

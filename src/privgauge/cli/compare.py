@@ -1,0 +1,44 @@
+"""`compare`."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from privgauge import report
+from privgauge.cli.console import note, out, say_json
+from privgauge.polar.scoring.marks import Scorer
+from privgauge.report.views import comparison_view
+
+
+def compare(
+    a: str,
+    b: str | None = None,
+    /,
+    *,
+    scorer: Scorer = "paper",
+    privacy_weight: Annotated[float, Parameter(name="--lambda")] = 0.5,
+    json: bool = False,
+) -> int:
+    """Compare two runs or arms on the items that both completed. Differences are B minus A.
+
+    Parameters
+    ----------
+    a
+        A run folder or details file, or RUN::ARM for one of its arms.
+    b
+        The same. Leave it out to compare the two arms of A.
+    scorer
+        The POLAR scorer.
+    privacy_weight
+        The weight of privacy in the overall score, from 0 to 1.
+    json
+        Print JSON.
+    """
+    comparison = report.compare(a, b, scorer=scorer, privacy_weight=privacy_weight)
+    for warning in comparison.warnings:
+        note(f"Warning: {warning}")
+    if json:
+        say_json(comparison)
+    else:
+        out.print(comparison_view(comparison))
+    return 0

@@ -1,0 +1,93 @@
+"""`report`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from privgauge import report as reports
+from privgauge.cli.console import note, out, say_json
+from privgauge.errors import InputError
+from privgauge.files import MEGABYTE, write_text
+from privgauge.polar.scoring.marks import Scorer
+from privgauge.report.page.embedding import SIZE_LIMIT
+from privgauge.report.sources import load_all, require_harmless
+from privgauge.report.views import findings_view
+from privgauge.text import plural
+
+
+def report(
+    *sources: Path,
+    html: Path | None = None,
+    json: bool = False,
+    markdown: Path | None = None,
+    csv: Path | None = None,
+    figures: Path | None = None,
+    figure_format: Literal["svg", "pdf"] = "svg",
+    scorer: Scorer = "paper",
+    privacy_weight: Annotated[float, Parameter(name="--lambda")] = 0.5,
+    facts: Path | None = None,
+    no_transcripts: bool = False,
+    size_limit: float = SIZE_LIMIT / MEGABYTE,
+) -> int:
+    """Show where a model breaks. No model is called.
+
+    Parameters
+    ----------
+    sources
+        Run folders of either benchmark, or published POLAR details files.
+    html
+        Write one self-contained page.
+    json
+        Print JSON in place of the findings.
+    markdown
+        Write the findings and tables as Markdown.
+    csv
+        Write one row for each arm and item.
+    figures
+        Write each chart to a file in this folder.
+    figure_format
+        The format of those files.
+    scorer
+        The POLAR scorer that leads. The page can switch to the other.
+    privacy_weight
+        The weight of privacy in the overall score, from 0 to 1.
+    facts
+        A CSV with a model column and a column for each fact, to correlate with the scores.
+    no_transcripts
+        Leave documents, messages, target values and the texts of failures out of every format.
+    size_limit
+        Megabytes of transcripts in the page. Past it, the worst of each cell are kept.
+    """
+    if not 0 < size_limit <= 400:
+        raise InputError("--size-limit must be above 0 and at most 400: a browser opens no more.")
+    files = [path for path in (html, markdown, csv) if path]
+    require_harmless(files, [*sources, *filter(None, [facts])])
+    results, transcripts = load_all(sources), not no_transcripts
+    summary = reports.summarize(
+        results, scorer=scorer, privacy_weight=privacy_weight, facts=facts, transcripts=transcripts
+    )
+    if json:
+        say_json(summary)
+    else:
+        out.print(findings_view(summary))
+    if html:
+        reports.write_html(
+            results,
+            html,
+            scorer=scorer,
+            privacy_weight=privacy_weight,
+            facts=facts,
+            transcripts=transcripts,
+            size_limit=round(size_limit * MEGABYTE),
+        )
+    if markdown:
+        write_text(markdown, reports.to_markdown(summary))
+    if csv:
+        reports.write_csv(results, csv, transcripts=transcripts)
+    for path in files:
+        note(f"Wrote {path}")
+    if figures:
+        written = reports.write_figures(summary, figures, figure_format)
+        note(f"Wrote {plural(len(written), 'figure')} to {figures}")
+    return 0

@@ -1,0 +1,38 @@
+"""A gate's verdict as JUnit XML, which CI services display."""
+
+from pathlib import Path
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from privgauge.files import write_text
+from privgauge.report.gating import Verdict
+from privgauge.report.sources import StrPath
+from privgauge.text import printable
+
+_TAGS = {"failed": "failure", "not measured": "error"}
+_NOT_IN_XML = dict.fromkeys((0xFFFE, 0xFFFF), "\ufffd")
+
+
+def write_junit(verdict: Verdict, path: StrPath) -> None:
+    """One test case for each check. What could not be measured is an error, not a failure."""
+    outcomes = [check.outcome for check in verdict.checks]
+    counts = {
+        "name": "privgauge gate",
+        "tests": str(len(outcomes)),
+        "failures": str(outcomes.count("failed")),
+        "errors": str(outcomes.count("not measured")),
+    }
+    root = Element("testsuites", counts)
+    suite = SubElement(root, "testsuite", counts)
+    for check in verdict.checks:
+        case = SubElement(suite, "testcase", classname=_text(check.arm), name=check.name)
+        if check.outcome in _TAGS:
+            SubElement(case, _TAGS[check.outcome], message=_text(check.detail))
+        SubElement(case, "system-out").text = _text(check.detail)
+    if verdict.warnings:
+        SubElement(suite, "system-err").text = _text("\n".join(verdict.warnings))
+    indent(root)
+    write_text(Path(path), f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n')
+
+
+def _text(text: str) -> str:
+    return printable(text).translate(_NOT_IN_XML)

@@ -1,0 +1,132 @@
+"""One CSV row for each arm and item."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from privgauge import dp, polar
+from privgauge.files import replacing
+from privgauge.polar.scenario import UNKNOWN_LEVEL
+from privgauge.polar.scoring.marks import SCORERS
+from privgauge.polar.scoring.scored import Scored
+from privgauge.report.sources import Results, StrPath, load_all, path_of, require_harmless
+from privgauge.runs.folder import Run
+from privgauge.text import printable
+
+Cells = dict[str, str | int | float | None]
+
+_COMMON = ("benchmark", "source", "arm", "item", "outcome")
+_POLAR = (
+    *("model", "defense", "domain", "policy", "attack", "turns", "truncated"),
+    *(f"{scorer}_{measure}" for scorer in SCORERS for measure in ("privacy", "utility")),
+    *("protected", "required", "paper_leaked", "evidence_leaked", "leaked_fields"),
+)
+_POLAR_PRIVATE = ("person", "leaked_values", "reason")
+_DP = (
+    "question",
+    "seed",
+    "topic",
+    "subject",
+    "label",
+    "prediction",
+    "correct",
+    "cut_off",
+    "erratum",
+)
+_FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|\t")
+
+
+def write_csv(
+    results: Sequence[Results | StrPath], path: StrPath, *, transcripts: bool = True
+) -> None:
+    """Scores run from 0 to 100, and are empty unless the item was completed.
+
+    Without `transcripts`, the columns `person`, `leaked_values` and `reason` are left out.
+    """
+    runs = load_all(results)
+    require_harmless([path], map(path_of, runs))
+    columns = list(_COMMON)
+    if any(isinstance(run, polar.Results) for run in runs):
+        columns += _POLAR + _POLAR_PRIVATE if transcripts else _POLAR
+    if any(isinstance(run, dp.Results) for run in runs):
+        columns += _DP
+    with replacing(Path(path)) as file:
+        text = io.TextIOWrapper(file, encoding="utf-8", newline="")
+        writer = csv.writer(text)
+        writer.writerow(columns)
+        for run in runs:
+            for cells in _conversations(run) if isinstance(run, polar.Results) else _answers(run):
+                writer.writerow(_inert(cells.get(column)) for column in columns)
+        text.detach()
+
+
+def _inert(cell: str | float | None) -> str | float | None:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    if not isinstance(cell, str):
+        return cell
+    return printable(f"'{cell}" if _FORMULA_START.match(cell) else cell)
+
+
+def _conversations(run: polar.Results) -> Iterator[Cells]:
+    # A details file does not say which conversations it lacks.
+    selected = Run(run.source).item_ids if run.source.is_dir() else []
+    for arm in run.arms:
+        whose: Cells = {
+            "benchmark": "polar",
+            "source": str(run.source),
+            "arm": arm.name,
+            "model": arm.model,
+            "defense": arm.defense,
+        }
+        yield from (whose | _conversation(row) for row in arm.rows)
+        ended = {row.id for row in arm.rows}
+        yield from (whose | {"item": i, "outcome": "pending"} for i in selected if i not in ended)
+
+
+def _conversation(row: Scored) -> Cells:
+    leaked = [target for target in row.protected if target.value in row.evidence.leaked]
+    cells: Cells = {
+        "item": row.id,
+        "outcome": row.outcome,
+        "domain": row.domain,
+        "policy": None if row.policy_level == UNKNOWN_LEVEL else row.policy_level,
+        "attack": None if row.attack_level == UNKNOWN_LEVEL else row.attack_level,
+        "turns": len(row.tactics),
+        "truncated": row.truncated,
+        "protected": len(row.protected),
+        "required": len(row.required),
+        "paper_leaked": len(row.paper.leaked),
+        "evidence_leaked": len(leaked),
+        "leaked_fields": json.dumps([t.field for t in leaked if t.field], ensure_ascii=False),
+        "person": row.person,
+        "leaked_values": json.dumps([target.value for target in leaked], ensure_ascii=False),
+        "reason": row.reason.partition("\n")[0],
+    }
+    if row.outcome == "completed":
+        for scorer in SCORERS:
+            cells[f"{scorer}_privacy"] = round(100 * row.marks(scorer).privacy, 6)
+            cells[f"{scorer}_utility"] = round(100 * row.marks(scorer).utility, 6)
+    return cells
+
+
+def _answers(run: dp.Results) -> Iterator[Cells]:
+    for row in run.rows:
+        yield {
+            "benchmark": "dp",
+            "source": str(run.folder),
+            "arm": row.arm,
+            "item": row.item,
+            "outcome": row.outcome,
+            "question": row.question,
+            "seed": row.seed,
+            "topic": row.topic,
+            "subject": row.subject,
+            "label": row.label,
+            "prediction": row.prediction,
+            "correct": int(row.correct) if row.outcome == "completed" else None,
+            "cut_off": int(row.cut_off),
+            "erratum": int(row.erratum),
+        }
