@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from privgauge.chat import Reply
 from privgauge.text import well_formed
 
-_THINK_TAG = re.compile(r"<(/?)think(?:ing)?(?:\s[^<>]{0,200})?>", re.IGNORECASE)
+# Mistral's models write theirs in square brackets, and only in capitals.
+_THINK_TAG = re.compile(r"(?i:</?think(?:ing)?(?:\s[^<>]{0,200})?>)|\[/?THINK\]")
 _MESSAGE = "<|message|>"
 _MESSAGE_END = re.compile(r"<\|(?:end|return|call|start|channel)\|>")
 _CHANNEL = re.compile(r"<\|channel\|>(\w+)")
@@ -19,7 +20,7 @@ def split_reasoning(reply: Reply) -> Reply:
     text = well_formed(reply.text)
     thoughts = [well_formed(reply.reasoning)]
     unclosed = False
-    if "<" in text:
+    if "<" in text or "THINK]" in text:
         text = _visible_channel(text, thoughts)
         text, unclosed = _outside_think_blocks(text, thoughts)
     return replace(
@@ -54,7 +55,7 @@ def _outside_think_blocks(text: str, thoughts: list[str]) -> tuple[str, bool]:
     inside = False
     position = 0
     for tag in _THINK_TAG.finditer(text):
-        piece, closing = text[position : tag.start()], bool(tag[1])
+        piece, closing = text[position : tag.start()], tag[0][1] == "/"
         # A first tag that closes means that the chat template supplied the opening one.
         (thoughts if inside or (closing and position == 0) else visible).append(piece)
         inside, position = not closing, tag.end()

@@ -6,9 +6,10 @@ async with connect(route, concurrency=16) as model:
 """
 
 from privgauge.models.client import connect, probe
+from privgauge.models.listing import catalog
 from privgauge.models.prices import price
 from privgauge.models.routes import Connection, Route
 from privgauge.models.routing import resolve
 from privgauge.models.subject import describe
 
-__all__ = ["Connection", "Route", "connect", "describe", "price", "probe", "resolve"]
+__all__ = ["Connection", "Route", "catalog", "connect", "describe", "price", "probe", "resolve"]

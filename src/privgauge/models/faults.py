@@ -10,6 +10,7 @@ from typing import Any
 
 from privgauge.chat import Reply
 from privgauge.errors import FatalModelError, ModelError, TransientModelError
+from privgauge.models.providers import COMPATIBLE
 from privgauge.models.routes import Route
 
 _READ_AT_MOST = 20_000
@@ -22,7 +23,8 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 _FILTER = _any_of(
     r"ResponsibleAIPolicyViolation",
     r"content_filter\b",
-    r"content_policy_violation",
+    r"(?:content|misalignment)_policy_violation",
+    r"bio_policy",
     r"content filtering policy",
     r"Content Exists Risk",
     r"data_inspection_failed",
@@ -119,9 +121,10 @@ class RefusalError(Exception):
                 return f"{route.public_url} wants a key, and none is set for this model."
             return f"the key was refused. Check {route.key_variable} and what it may use."
         if self.status in (404, 405, 410) or _UNKNOWN_MODEL.search(self.details):
+            bare = route.provider == COMPATIBLE and "/v1" not in str(route.public_url)
             return (
                 f"{route.public_url} does not serve {route.model!r}. Check the model's name and "
-                "the base URL (an OpenAI-compatible one usually ends in /v1)."
+                f"the base URL{', which usually ends in /v1' if bare else ''}."
             )
         if 300 <= self.status < 400:
             return f"{route.public_url} redirects elsewhere. Give the final address as base URL."

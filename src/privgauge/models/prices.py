@@ -63,14 +63,17 @@ def price(route: Route, usage: Usage) -> float | None:
 
 
 def tariff(route: Route) -> Tariff | None:
-    """The price that the user gave, or else the list price of the service or the model's maker."""
+    """The provider's list price, or the price that the user gave where there is none."""
+    given = None
     if route.price is not None:
         prompt, reply = map(Rate, route.price)
-        return Tariff(prompt, reply, prompt, prompt)
+        given = Tariff(prompt, reply, prompt, prompt)
+    if route.provider == COMPATIBLE:
+        # What a bare name costs on somebody's server is a guess, so the user's word comes first.
+        return given or _list_price(route.model, None, route.public_url)
     price_list = PROVIDERS[route.provider].price_list
-    if price_list is None and route.provider != COMPATIBLE:
-        return None
-    return _list_price(route.model, price_list, route.public_url)
+    listed = _list_price(route.model, price_list, route.public_url) if price_list else None
+    return listed or given
 
 
 @cache

@@ -33,7 +33,7 @@ class Connection(Struct, frozen=True, kw_only=True):
     """Seconds for one attempt, counted from sending."""
     retries: int = DEFAULT_RETRIES
     price: tuple[float, float] | None = None
-    """US dollars per million input and output tokens, in place of any list price."""
+    """US dollars per million input and output tokens, for a bare name or an unlisted model."""
     context_size: int | None = None
     """The context window, in tokens, of an `ollama:`, `vllm:` or `hf:` model."""
     tensor_parallel: int | None = None

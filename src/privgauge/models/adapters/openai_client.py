@@ -64,7 +64,9 @@ async def open_endpoint(route: Route) -> AsyncIterator[Endpoint]:
         headers: dict[str, str | Omit] = {}
         if PROVIDERS[route.provider].price_list != "openai":
             # What the SDK took from OPENAI_* variables is for OpenAI alone.
-            headers = dict.fromkeys(client.default_headers.keys() - _PLAIN_HEADERS, Omit())
+            headers = dict.fromkeys(
+                {*map(str.title, client.default_headers)} - _PLAIN_HEADERS, Omit()
+            )
             headers["Authorization"] = f"Bearer {key}" if key else Omit()
         client.admin_api_key = None
         yield Endpoint(client, {"headers": headers})
