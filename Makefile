@@ -1,0 +1,26 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: demo test lint
+
+demo: .venv/local.installed
+	$(BIN)/privgauge demo
+
+test: .venv/dev.installed
+	$(BIN)/python -m pytest
+
+lint: .venv/dev.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+	$(INSTALL) --upgrade pip
+
+.venv/%.installed: pyproject.toml constraints.txt | $(BIN)/python
+	@echo 'Installing into .venv; the first time takes a few minutes.'
+	$(INSTALL) --editable '.[$*]'
+	@touch $@
