@@ -122,7 +122,8 @@ def _summary(verdicts: list["Verdict"]) -> list[str]:
             f"{plural(len(against), 'disagreement')} with the labels{':' if against else '.'}"
         )
         lines += [
-            f"  {_name(verdict, True)}: labelled {verdict.label}, but {verdict.verdict}. {verdict.reason}"
+            f"  {_name(verdict, with_file=True)}: labelled {verdict.label}, "
+            f"but {verdict.verdict}. {verdict.reason}"
             for verdict in against
         ]
     return lines

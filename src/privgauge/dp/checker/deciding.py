@@ -58,8 +58,9 @@ def _refuted(claim: Claim, witness: Witness) -> Verdict:
         for d in range(6, 18)
         if f"{witness.privacy_loss:.{d}g}" != f"{witness.claimed_loss:.{d}g}"
     )
+    where = ", ".join(f"{name} = {value}" for name, value in setting.items())
     reason = (
-        f"At {', '.join(f'{name} = {value}' for name, value in setting.items())} the privacy loss is "
+        f"At {where} the privacy loss is "
         f"{witness.privacy_loss:.{digits}g}, above the claimed {witness.claimed_loss:.{digits}g}."
     )
     return Verdict(None, "refuted", reason, witness=witness, assumptions=claim.assumptions)

@@ -1,6 +1,7 @@
-"""Compose random functions of the grammar, and keep those with a proved and attained sensitivity."""
+"""Compose random functions, and keep those whose sensitivity is proved and attained."""
 
 from collections.abc import Iterator
+from itertools import product
 from random import Random
 
 import sympy
@@ -13,13 +14,14 @@ from privgauge.dp.checker.proving.expressions import JUMPS, KINKS, NotProvedErro
 from privgauge.dp.checker.proving.intervals import around, enclose
 from privgauge.dp.checker.proving.proofs import sensitivity
 from privgauge.dp.checker.reading.claims import read_claim
-from privgauge.dp.checker.refuting.changes import coarse_change, fine_change
+from privgauge.dp.checker.refuting.changes import Change, coarse_change, fine_change, large_change
 from privgauge.dp.checker.wording import write_claim
 from privgauge.errors import InputError
 
 LEAST_SIZE = 2
 SIZES = rf"n \ge {LEAST_SIZE}"
 _ATTAINED_AT = (3, 5)
+_STRETCHED_TO = (12, 24)
 _MOST_OPERATIONS = 14
 _MOST_MISSES = 2000
 
@@ -33,12 +35,14 @@ _TERMS = (
     "X (1 - X)", "X^{P} (1 - X)", "X e^{-K X}", r"\frac{X}{A + X}", "(A + K X)",
 )  # fmt: skip
 _DEEPER_TERMS = (
-    r"\left(T + U\right)", r"\left(K \cdot T - U\right)", r"\left(T\right)^{2}", r"\exp\left(-T\right)",
-    r"\log\left(K + T\right)", r"\sqrt{A + T}", r"\frac{A}{K + T}", r"\left|T - C\right|",
+    r"\left(T + U\right)", r"\left(K \cdot T - U\right)", r"\left(T\right)^{2}",
+    r"\exp\left(-T\right)", r"\log\left(K + T\right)", r"\sqrt{A + T}", r"\frac{A}{K + T}",
+    r"\left|T - C\right|",
 )  # fmt: skip
 _AGGREGATES = (
     r"\sum_{i=1}^{n} T", r"\sum_{i=1}^{n} K \cdot T", r"\frac{A}{n} \sum_{i=1}^{n} T",
-    r"\sum_{i=1}^{n} i \cdot T", r"\sum_{i=1}^{n} (i + A) \cdot T", r"\sum_{i=1}^{n} \frac{T}{i + A}",
+    r"\sum_{i=1}^{n} i \cdot T", r"\sum_{i=1}^{n} (i + A) \cdot T",
+    r"\sum_{i=1}^{n} \frac{T}{i + A}",
     r"\sum_{i=1}^{n} \sqrt{i} \cdot T", r"\frac{1}{n} \sum_{i=1}^{n} i^{2} \cdot T",
     r"\max_{1 \le i \le n} \left(T\right)", r"\min_{1 \le i \le n} \left(T\right)",
 )  # fmt: skip
@@ -89,7 +93,7 @@ def _term(random: Random, depth: int) -> str:
 
 
 def _aggregate(random: Random, depth: int) -> str:
-    """Each level above the first goes to the term, to a coupling of terms, or to an outer function."""
+    """Each level after the first deepens the term, couples terms or adds an outer function."""
     choice = random.random() if depth > 1 else 1
     if choice < 0.4:
         first, *pieces = _with_constants(random.choice(_DEEPER_AGGREGATES), random).split("S")
@@ -138,5 +142,15 @@ def _is_attained(query: Query, bound: Expr, size: int) -> bool:
     changes = (find(query, size, ()) for find in (coarse_change, fine_change))
     is_moderate = 1e-4 < target < 1e6
     return is_moderate and any(
-        change and change.amount > target * (1 - 1e-10) for change in changes
+        change and abs(change.amount / target - 1) < 1e-10 for change in changes
     )
+
+
+def worst_neighbours(query: Query) -> Iterator[Change | None]:
+    """The neighbours that attain the bound, and the same stretched to larger sizes."""
+    seeds = []
+    for find, size in product((coarse_change, fine_change), _ATTAINED_AT):
+        yield (change := find(query, size, ()))
+        seeds += [change.neighbours] if change else []
+    for size in _STRETCHED_TO:
+        yield large_change(query, size, (), seeds[-1:], [])

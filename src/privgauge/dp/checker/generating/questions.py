@@ -2,19 +2,20 @@
 
 from contextlib import suppress
 from random import Random
+from threading import Lock
 
 from flint import ctx
 from msgspec.structs import replace
 
 from privgauge.dp.checker.claim import UnreadableError
-from privgauge.dp.checker.generating.functions import SIZES, Function, functions
+from privgauge.dp.checker.generating.functions import SIZES, Function, functions, worst_neighbours
 from privgauge.dp.checker.generating.noise import draw_noise, to_latex
 from privgauge.dp.checker.mechanisms import MECHANISMS, Mechanism
 from privgauge.dp.checker.proving.expressions import NotProvedError
 from privgauge.dp.checker.proving.proofs import prove
 from privgauge.dp.checker.reading.claims import read_claim
 from privgauge.dp.checker.refuting.rigorous import PRECISION
-from privgauge.dp.checker.refuting.witnesses import quick_witness, thorough_witness
+from privgauge.dp.checker.refuting.witnesses import witness_among
 from privgauge.dp.checker.verdicts import GeneratedQuestion
 from privgauge.dp.checker.wording import PRIVACY_PARAMETERS, write_claim
 from privgauge.errors import InputError
@@ -22,6 +23,8 @@ from privgauge.errors import InputError
 MOST_QUESTIONS = 20_000
 DIFFICULTIES = (1, 2, 3)
 _QUESTIONS_PER_FUNCTION = 4
+# Arb has one precision for the whole process.
+_ONE_AT_A_TIME = Lock()
 
 
 def generate(count: int, seed: int, difficulty: int) -> list[GeneratedQuestion]:
@@ -35,7 +38,7 @@ def generate(count: int, seed: int, difficulty: int) -> list[GeneratedQuestion]:
     wanted = [(mechanisms[at // 2 % len(mechanisms)], at % 2) for at in range(count)]
     random.shuffle(wanted)
     made: dict[str, GeneratedQuestion] = {}
-    with ctx.workprec(PRECISION):
+    with _ONE_AT_A_TIME, ctx.workprec(PRECISION):
         for function_id, function in enumerate(functions(random, difficulty), start=1):
             for _ in range(min(_QUESTIONS_PER_FUNCTION, count - len(made))):
                 with suppress(UnreadableError, NotProvedError):
@@ -67,9 +70,9 @@ def _question(
         conditions=conditions,
     )
     claim = read_claim(text)
-    witness = quick_witness(claim) or (None if label else thorough_witness(claim))
-    if (witness is None) != bool(label):
-        raise NotProvedError("the claim did not come out as it was meant to")
+    witness = None if label else witness_among(claim, worst_neighbours(claim.query))
+    if not (label or witness):
+        raise NotProvedError("no witness was found")
     return GeneratedQuestion(
         question_id=0,
         question=text,

@@ -10,7 +10,7 @@ from privgauge.dp.checker.proving.extremes import simplified
 
 
 class Bound(Struct, frozen=True):
-    """Neighbours move an expression by at most `value`. `steps` say why; the last names the rule."""
+    """Neighbours move an expression by at most `value`. Each step names its rule."""
 
     value: Expr
     steps: tuple[str, ...]

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache, reduce
+from itertools import product
 from math import ceil, floor, log10
 
 import sympy
@@ -15,6 +16,7 @@ from msgspec.structs import replace
 from sympy import Expr, S, Symbol
 
 from privgauge.dp.checker.proving import algebra
+from privgauge.dp.checker.proving.calculus import peaks
 from privgauge.dp.checker.proving.expressions import (
     Floor,
     Larger,
@@ -27,9 +29,9 @@ from privgauge.dp.checker.proving.expressions import (
     put,
     show,
 )
-from privgauge.dp.checker.proving.intervals import Interval, enclose, may_contain_phase
-from privgauge.dp.checker.proving.regions import Region, hull
-from privgauge.dp.checker.proving.signs import EFFORT, nonnegative, peaks, positive, settle, sign
+from privgauge.dp.checker.proving.intervals import Interval, around, enclose, may_contain_phase
+from privgauge.dp.checker.proving.regions import EFFORT, Region, Variable, hull
+from privgauge.dp.checker.proving.signs import nonnegative, positive, settle, sign
 from privgauge.dp.checker.proving.subdivision import greatest_value
 
 UP, DOWN = 1, -1
@@ -51,13 +53,29 @@ def upper_magnitude(expression: Expr, region: Region, symbols: Symbols) -> Expr:
 
 def greatest_change(expression: Expr, region: Region, moved: Symbol, symbols: Symbols) -> Expr:
     """A bound on how far the expression moves with `moved`, wherever the other symbols stand."""
-    if not (expression.free_symbols & symbols) - {moved}:
-        return upper(expression, region, symbols | {moved}) - lower(
-            expression, region, symbols | {moved}
-        )
+    symbols = (symbols | {moved}) & expression.free_symbols
+    if symbols <= {moved}:
+        return upper(expression, region, symbols) - lower(expression, region, symbols)
+    for variable in region.variables:
+        if variable.symbol in symbols:
+            expression, region = _unwrapped(expression, region, variable.symbol, symbols)
     twin = replace(region[moved], symbol=region.fresh("twin"))
     difference = expression - put(expression, {moved: twin.symbol})
-    return upper(difference, region.plus(twin), symbols | {moved, twin.symbol})
+    return upper(difference, region.plus(twin), symbols | {twin.symbol})
+
+
+def _unwrapped(
+    expression: Expr, region: Region, symbol: Symbol, symbols: Symbols
+) -> tuple[Expr, Region]:
+    """If `symbol` occurs only as g(symbol), let it stand for g, with the range of g."""
+    stand_in = region.fresh("wrapped")
+    for part in sympy.preorder_traversal(expression):
+        if part != symbol and part.free_symbols == {symbol}:
+            outer = put(expression, {part: stand_in})
+            if not outer.has(symbol):
+                ends = lower(part, region, symbols), upper(part, region, symbols)
+                return put(outer, {stand_in: symbol}), region.plus(Variable(symbol, *ends))
+    return expression, region
 
 
 def larger(values: Iterable[Expr], region: Region) -> Expr:
@@ -106,19 +124,31 @@ def _find_bound(
         if operands is not None:
             with suppress(NotProvedError):
                 return _by_parts(form.func, operands, region, symbols, sense, splits)
-    if splits and (cases := peaks(sense * expression, region, symbols, EFFORT - 1)):
-        bounds = (_bound(part, piece, symbols, UP, splits - 1) for part, piece in cases)
-        return _outermost((sense * bound for bound in bounds), region, sense)
     candidates = []
     with suppress(NotProvedError):
         candidates.append(
             _by_parts(expression.func, expression.args, region, symbols, sense, splits)
         )
+        if _is_reached(candidates[0], expression, region):
+            return candidates[0]
+    if splits and (cases := peaks(sense * expression, region, symbols, EFFORT - 1)):
+        bounds = (_bound(part, piece, symbols, UP, splits - 1) for part, piece in cases)
+        return _outermost((sense * bound for bound in bounds), region, sense)
     with suppress(NotProvedError):
         candidates.append(sense * _by_subdivision(sense * expression, region))
     if not candidates:
         raise NotProvedError(f"no bound was found for {show(expression)}")
     return _outermost(candidates, region, -sense)
+
+
+def _is_reached(bound: Expr, expression: Expr, region: Region) -> bool:
+    """Whether the bound seems to be met at a corner, so that no better one is worth seeking."""
+    box = hull(region)
+    if bound.free_symbols or len(box) > 4 or not all(side.is_finite() for side in box.values()):
+        return False
+    corners = product(*((around(side.low), around(side.high)) for side in box.values()))
+    gaps = (enclose(expression - bound, dict(zip(box, corner, strict=True))) for corner in corners)
+    return any(-1e-60 < gap.low <= gap.high < 1e-60 for gap in gaps)
 
 
 def _independent_operands(expression: Expr, symbols: Symbols) -> tuple[Expr, ...] | None:

@@ -7,12 +7,13 @@ from sympy import Expr, Symbol
 
 from privgauge.dp.checker.proving import algebra
 from privgauge.dp.checker.proving.bounds import Bound, Bounds, conclude
+from privgauge.dp.checker.proving.calculus import is_regular
 from privgauge.dp.checker.proving.expressions import Larger, NotProvedError, Smaller, put, show
 from privgauge.dp.checker.proving.extremes import greatest_change, lower, upper
 from privgauge.dp.checker.proving.folds import is_over_all, shared_by
 from privgauge.dp.checker.proving.lowering import Lowering
 from privgauge.dp.checker.proving.regions import Region, Variable
-from privgauge.dp.checker.proving.signs import is_regular, nonnegative
+from privgauge.dp.checker.proving.signs import nonnegative
 
 _MOST_RESTS = 3
 _CHANGED = Symbol("t#")

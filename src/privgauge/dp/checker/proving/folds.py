@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from sympy import Expr, S, Symbol
 
 from privgauge.dp.checker.proving.bounds import BestBound, Bound, Bounds, conclude
+from privgauge.dp.checker.proving.calculus import slope_along
 from privgauge.dp.checker.proving.expressions import (
     Magnitude,
     NotProvedError,
@@ -20,7 +21,7 @@ from privgauge.dp.checker.proving.expressions import (
 from privgauge.dp.checker.proving.extremes import greatest_change, larger, upper_magnitude
 from privgauge.dp.checker.proving.lowering import Lowering, Statistic
 from privgauge.dp.checker.proving.regions import Variable
-from privgauge.dp.checker.proving.signs import nonnegative, positive, settle, slope_along
+from privgauge.dp.checker.proving.signs import nonnegative, positive, settle
 
 
 class Slot(Struct, frozen=True):

@@ -38,6 +38,7 @@ _FUNCTIONS = {
 }  # fmt: skip
 _COMBINE = {"sum": sympy.Add, "prod": sympy.Mul, "max": Larger, "min": Smaller}
 Scope = Mapping[str, Expr]
+_NO_INDICES: Scope = {}
 
 
 class MeaninglessError(NotProvedError):
@@ -105,7 +106,7 @@ class Lowering:
         )
         return self.names.setdefault(stated.name, symbol)
 
-    def lower(self, node: Node, scope: Scope = {}) -> Expr:
+    def lower(self, node: Node, scope: Scope = _NO_INDICES) -> Expr:
         match node:
             case tree.Number(value):
                 return sympy.Rational(value)
@@ -198,6 +199,9 @@ class Lowering:
 
     def _position(self, index: Node, scope: Scope) -> Expr:
         position = self._whole(index, scope)
+        for (depth, _, last), symbol in self._indices.items():
+            if (depth, symbol) == (0, position) and last.is_Integer and self._is_one_size:
+                self._require(bool(last <= self.size), last, "a position from 1 to n")
         exists = nonnegative(position - 1, self.region) and nonnegative(
             self.size - position, self.region
         )
@@ -239,7 +243,8 @@ class Lowering:
         if outer and not nonnegative(high - low + int(node.kind == "sum"), self.region):
             raise NotProvedError("the limits of an inner sum may cross")
         visible = {name: value for name, value in scope.items() if used}
-        index = self._index(len(visible), low, high)
+        depths = [key[0] for key, symbol in self._indices.items() if symbol in visible.values()]
+        index = self._index(max(depths, default=-1) + 1, low, high)
         body = self.lower(node.body, {**visible, node.index: index})
         statistic = Statistic(node.kind, index, low, high, body, outer)
         return self._statistic(statistic, *self.fold_range(node.kind, body, statistic.count))

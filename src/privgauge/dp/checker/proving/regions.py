@@ -52,6 +52,12 @@ class Region(Struct, frozen=True, cache_hash=True):
         return Symbol(next(name for name in names if name not in taken))
 
 
+Case = tuple[Expr, Region]
+
+# How many derivatives and case splits may lie on top of one another in a proof about a region.
+EFFORT = 4
+
+
 def _extent(variable: Variable, box: Box) -> Interval:
     return Interval(
         -INFINITY if variable.low is None else enclose(variable.low, box).low,

@@ -9,6 +9,7 @@ from sympy import Expr, S, Symbol
 
 from privgauge.dp.checker.proving import folds
 from privgauge.dp.checker.proving.bounds import Bound, Bounds, conclude
+from privgauge.dp.checker.proving.calculus import curvature, slope_along
 from privgauge.dp.checker.proving.expressions import (
     Larger,
     Magnitude,
@@ -28,7 +29,7 @@ from privgauge.dp.checker.proving.extremes import (
 from privgauge.dp.checker.proving.focus import changed_and_rest
 from privgauge.dp.checker.proving.lowering import Lowering
 from privgauge.dp.checker.proving.regions import Variable
-from privgauge.dp.checker.proving.signs import curvature, nonzero, settle, sign, slope_along
+from privgauge.dp.checker.proving.signs import nonzero, settle, sign
 
 _ARGUMENT = Symbol("u#")
 
@@ -146,10 +147,9 @@ class Rules:
             argument = f"{about} is monotone and {shape}, so a step of {show(stride)} counts most when it starts at {show(start)}"
             yield conclude("Convex or concave function", argument, subject, direction * rise, step)
             return
-        if isinstance(outer, sympy.sin | sympy.cos) and not slope_along(
-            outer.args[0], region, _ARGUMENT
-        ).has(_ARGUMENT):
-            arc = settle(Magnitude(outer.args[0].diff(_ARGUMENT)), region) * stride
+        rate = outer.args[0].coeff(_ARGUMENT) if isinstance(outer, sympy.sin | sympy.cos) else 0
+        if rate != 0 and not sympy.Tuple(rate, outer.args[0] - rate * _ARGUMENT).has(_ARGUMENT):
+            arc = settle(Magnitude(rate), region) * stride
             chord = 2 * sympy.sin(smaller([arc, sympy.pi], region) / 2)
             yield conclude(
                 "Chord", f"{about} moves no further than the chord of its arc", subject, chord, step

@@ -9,10 +9,9 @@ from contextlib import suppress
 from functools import lru_cache
 
 import sympy
-from msgspec.structs import replace
 from sympy import Expr, S, Symbol
 
-from privgauge.dp.checker.proving import algebra
+from privgauge.dp.checker.proving import algebra, calculus
 from privgauge.dp.checker.proving.expressions import (
     JUMPS,
     KINKS,
@@ -28,11 +27,8 @@ from privgauge.dp.checker.proving.expressions import (
     put,
 )
 from privgauge.dp.checker.proving.intervals import enclose
-from privgauge.dp.checker.proving.regions import Region, Variable, hull, sample_points
+from privgauge.dp.checker.proving.regions import EFFORT, Case, Region, Variable, hull, sample_points
 from privgauge.dp.checker.proving.subdivision import is_below_zero
-
-EFFORT = 4
-Case = tuple[Expr, Region]
 
 
 def nonnegative(expression: Expr, region: Region, effort: int = EFFORT) -> bool:
@@ -87,8 +83,8 @@ def _by_form(expression: Expr, region: Region, effort: int) -> bool:
             return True
         product = _as_product(expression)
         return product is not None and _by_form(product, region, effort)
-    signs = [_factor_sign(factor, region, effort) for factor in sympy.Mul.make_args(expression)]
-    return 0 not in signs and signs.count(-1) % 2 == 0
+    found = [_factor_sign(factor, region, effort) for factor in sympy.Mul.make_args(expression)]
+    return 0 not in found and found.count(-1) % 2 == 0
 
 
 def _as_product(total: Expr) -> Expr | None:
@@ -128,12 +124,11 @@ def _sufficient_cases(expression: Expr, region: Region, effort: int) -> Iterator
     if merged := algebra.merged_logarithms(expression):
         yield [(merged[0] * (merged[1] - 1), region)]
     symbols = frozenset(variable.symbol for variable in region.variables)
-    if cases := peaks(-expression, region, symbols, effort):
+    if cases := calculus.peaks(-expression, region, symbols, effort):
         yield [(-part, piece) for part, piece in cases]
     yield from _without_roots(expression, region)
-    for variable in _innermost(region, symbols):
-        if variable.high is None and variable.low is not None:
-            yield from _unbounded(expression, region, variable, effort)
+    for variable in calculus.innermost(region, symbols):
+        yield from _unbounded(expression, region, variable, effort)
 
 
 def _without_kinks(expression: Expr, region: Region, effort: int) -> Iterator[list[Case]]:
@@ -172,15 +167,17 @@ def _unbounded(
     expression: Expr, region: Region, variable: Variable, effort: int
 ) -> Iterator[list[Case]]:
     """Read off the coefficients of a polynomial, or bring infinity to zero."""
-    symbol = variable.symbol
+    symbol, low = variable.symbol, variable.low
+    if low is None or variable.high is not None:
+        return
     if algebra.is_tame(expression) and expression.is_polynomial(symbol):
-        shifted = put(expression, {symbol: symbol + variable.low}).as_poly(symbol)
+        shifted = put(expression, {symbol: symbol + low}).as_poly(symbol)
         if shifted is not None:
             yield [(coefficient, region) for coefficient in shifted.coeffs()]
-    elif positive(variable.low, region, effort):
+    elif positive(low, region, effort):
         inverse = Symbol(region.fresh("inverse").name, positive=True)
         turned = plain(sympy.together(put(expression, {symbol: 1 / inverse}), deep=True))
-        yield [(turned, region.plus(Variable(inverse, S.Zero, 1 / variable.low, low_open=True)))]
+        yield [(turned, region.plus(Variable(inverse, S.Zero, 1 / low, low_open=True)))]
 
 
 @lru_cache(maxsize=16384)
@@ -225,8 +222,8 @@ def _by_cells(expression: Expr, region: Region, effort: int) -> bool:
 
 def _positive_at_an_end(expression: Expr, region: Region, effort: int) -> bool:
     """Given that the expression is nonnegative: it rises from a positive or an excluded end."""
-    for variable in _innermost(region, frozenset(expression.free_symbols)):
-        slope = slope_along(expression, region, variable.symbol, effort)
+    for variable in calculus.innermost(region, frozenset(expression.free_symbols)):
+        slope = calculus.slope_along(expression, region, variable.symbol, effort)
         if slope is None:
             continue
         for end, is_open, rise in (
@@ -235,9 +232,9 @@ def _positive_at_an_end(expression: Expr, region: Region, effort: int) -> bool:
         ):
             if (is_open or end is None) and positive(rise, region, effort):
                 return True
-            if end is not None and nonnegative(rise, region, effort):
-                if positive(put(expression, {variable.symbol: end}), region, effort):
-                    return True
+            rises = end is not None and nonnegative(rise, region, effort)
+            if rises and positive(put(expression, {variable.symbol: end}), region, effort):
+                return True
     return False
 
 
@@ -256,124 +253,3 @@ def settle(expression: Expr, region: Region, effort: int = EFFORT) -> Expr:
         if positive(expression.args[0], region, effort):
             return S.One
     return expression
-
-
-def is_regular(expression: Expr, region: Region, symbol: Symbol, effort: int = EFFORT) -> bool:
-    """Whether no division, root or logarithm that involves `symbol` leaves its domain."""
-    for part in parts(expression, sympy.Pow, sympy.log):
-        base = part.args[0]
-        if not part.has(symbol) or (part.is_Pow and part.exp.is_Integer and part.exp > 0):
-            continue
-        if part.is_Pow and part.exp.is_Integer:
-            is_defined = nonzero(base, region, effort)
-        elif part.is_Pow and not part.exp.has(symbol) and positive(part.exp, region, effort):
-            is_defined = nonnegative(base, region, effort)
-        else:
-            is_defined = positive(base, region, effort)
-        if not is_defined:
-            return False
-    return True
-
-
-def slope_along(
-    expression: Expr, region: Region, symbol: Symbol, effort: int = EFFORT
-) -> Expr | None:
-    """The derivative, if the expression is continuous along `symbol`, its ends included."""
-    slope = derivative(expression, symbol)
-    closed = region.plus(region[symbol].closed())
-    return slope if slope is not None and is_regular(expression, closed, symbol, effort) else None
-
-
-def curvature(slope: Expr, region: Region, symbol: Symbol, effort: int = EFFORT) -> int:
-    """1 if a continuous function with this derivative is convex, -1 if concave, otherwise 0."""
-    second = derivative(slope, symbol)
-    inside = region.plus(replace(region[symbol], low_open=True, high_open=True))
-    if second is None or not (found := sign(second, inside, effort)):
-        return 0
-    return found if is_regular(slope, inside, symbol, effort) else 0
-
-
-def _innermost(region: Region, symbols: frozenset[Symbol]) -> list[Variable]:
-    """Those of the symbols' variables that no other variable's ends mention."""
-    needed = {symbol for variable in region.variables for symbol in variable.needs()}
-    return [variable for variable in region.variables[::-1] if variable.symbol in symbols - needed]
-
-
-def peaks(expression: Expr, region: Region, symbols: frozenset[Symbol], effort: int) -> list[Case]:
-    """Simpler cases among which the supremum over `symbols` is found. Empty if there are none."""
-    region = region.around(expression)
-    variables = _innermost(region, symbols & expression.free_symbols)
-    for reduction in (_at_one_end, _between_kinks, _at_both_ends, _between_turns):
-        for variable in variables:
-            if cases := reduction(expression, region, variable, symbols, effort):
-                return cases
-    return []
-
-
-def _at_one_end(
-    expression: Expr, region: Region, variable: Variable, _: frozenset[Symbol], effort: int
-) -> list[Case]:
-    """A monotone function peaks at one end."""
-    symbol = variable.symbol
-    slope = derivative(expression, symbol)
-    direction = 0 if slope is None else sign(slope, region, effort)
-    end = variable.high if direction > 0 else variable.low
-    if not direction or end is None or slope_along(expression, region, symbol, effort) is None:
-        return []
-    return [(put(expression, {symbol: end}), region)]
-
-
-def _at_both_ends(
-    expression: Expr, region: Region, variable: Variable, _: frozenset[Symbol], effort: int
-) -> list[Case]:
-    """A convex function peaks at one of its ends."""
-    symbol, ends = variable.symbol, (variable.low, variable.high)
-    slope = None if None in ends else slope_along(expression, region, symbol, effort)
-    if slope is None or curvature(slope, region, symbol, effort) <= 0:
-        return []
-    return [(put(expression, {symbol: end}), region) for end in ends]
-
-
-def _between_kinks(
-    expression: Expr, region: Region, variable: Variable, symbols: frozenset[Symbol], effort: int
-) -> list[Case]:
-    for kink in parts(expression, Step, *KINKS):
-        switch = kink.args[0] - sum(kink.args[1:])
-        if switch.free_symbols & symbols == {variable.symbol} and (
-            cases := _cut(expression, region, variable, switch, effort)
-        ):
-            return cases
-    return []
-
-
-def _between_turns(
-    expression: Expr, region: Region, variable: Variable, symbols: frozenset[Symbol], effort: int
-) -> list[Case]:
-    slope = derivative(expression, variable.symbol)
-    if slope is None or slope.has(Step) or expression.free_symbols & symbols != {variable.symbol}:
-        return []
-    inside = replace(variable, low_open=True, high_open=True)
-    if slope_along(expression, region, variable.symbol, effort) is None:
-        return []
-    # The ends are left out, since a continuous function has the same supremum without them.
-    return _cut(expression, region, inside, slope, effort)
-
-
-def _cut(
-    expression: Expr, region: Region, variable: Variable, switch: Expr, effort: int
-) -> list[Case]:
-    """The cases below, at and above one root of `switch` that lies in the variable's range."""
-    symbol = variable.symbol
-    earlier = {other.symbol for other in region.variables[: region.variables.index(region[symbol])]}
-    for root in algebra.likely_roots(switch, symbol, hull(region)[symbol]):
-        below = S.One if variable.low is None else root - variable.low
-        above = S.One if variable.high is None else variable.high - root
-        is_excluded = (below == 0 and variable.low_open) or (above == 0 and variable.high_open)
-        if is_excluded or not root.free_symbols <= earlier:
-            continue
-        if nonnegative(below, region, effort) and nonnegative(above, region, effort):
-            pieces = [replace(variable, high=root, high_open=True)] if below != 0 else []
-            pieces += [replace(variable, low=root, low_open=True)] if above != 0 else []
-            at_root = (put(expression, {symbol: root}), region)
-            return [at_root, *((expression, region.plus(piece)) for piece in pieces)]
-    return []

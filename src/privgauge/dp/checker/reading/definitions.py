@@ -91,6 +91,8 @@ def _declare(clauses: list[list[str]]) -> tuple[Vocabulary, dict[str, Node], lis
             case [name, "=", *body] if is_name(name) and name not in DIMENSIONS:
                 _check_new(name, {*values, *vocabulary.macros, "f"})
                 values[name] = parse_formula(body, vocabulary)
+                if name == "mean" and not any(isinstance(p, Fold) for p in tree.walk(values[name])):
+                    raise UnreadableError("conditions on the data are not supported")
             case _:
                 restrictions += [",", *clause]
     return vocabulary, {"mean": _MEAN} | values, restrictions[1:]

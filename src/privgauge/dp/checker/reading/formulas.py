@@ -101,9 +101,11 @@ def _parse(tokens: list[str], vocabulary: Vocabulary, start: str) -> object:
 def _mark(tokens: list[str], vocabulary: Vocabulary) -> list[str]:
     """Tell elements and calls of declared functions from products of names."""
     marked: list[str] = []
+    numbers = _ALWAYS_NUMBERS | vocabulary.numbers
     at = 0
     while at < len(tokens):
         token, width = tokens[at], 1
+        precedes_bracket = tokens[at + 1 : at + 2] == ["("]
         is_script = at > 0 and tokens[at - 1] in "_^"
         if tokens[at : at + 4] == ["x", "_", "{", vocabulary.permutation]:
             token, width = r"\permuted", 4
@@ -111,9 +113,8 @@ def _mark(tokens: list[str], vocabulary: Vocabulary) -> list[str]:
             token, width = r"\element", 2
         elif token in vocabulary.macros:
             token = f"@{token}"
-        elif is_name(token) and tokens[at + 1 : at + 2] == ["("] and not is_script:
-            if token not in _ALWAYS_NUMBERS | vocabulary.numbers:
-                raise UnreadableError(f"{token}(...) is not defined")
+        elif is_name(token) and token not in numbers and precedes_bracket and not is_script:
+            raise UnreadableError(f"{token}(...) is not defined")
         marked.append(token)
         at += width
     if r"\permuted" in marked and {r"\element", "mean"} & set(marked):

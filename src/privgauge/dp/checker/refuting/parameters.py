@@ -40,7 +40,7 @@ _ANYWHERE = (0.5, 0, 1, 0.25, 0.75, 2, -1, 10, -10, 1e3, -1e3, 1e9, -1e9)
 
 
 def as_values(assignment: Assignment, **sizes: int) -> dict[str, Value]:
-    return {name: exact(value) for name, value in (*assignment, *sizes.items())}
+    return {name: exact(value) for name, value in (dict(assignment) | sizes).items()}
 
 
 @lru_cache(maxsize=4096)

@@ -7,6 +7,7 @@ import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import reduce
+from itertools import pairwise
 
 from flint import arb, fmpq
 
@@ -72,10 +73,7 @@ class Evaluator:
             case tree.Name(name):
                 return values[name]
             case tree.Element(index):
-                position = self.whole(index, values)
-                if not 1 <= position <= self._dataset.size:
-                    raise NoValueError
-                return exact(self._dataset.at(position))
+                return self._element(self.whole(index, values))
             case tree.Constant(name):
                 return arb.pi() if name == "pi" else arb(1).exp()
             case tree.Call(function, argument):
@@ -84,14 +82,22 @@ class Evaluator:
                 found = order(self.value(left, values), self.value(right, values))
                 return fmpq(int(found in _TRUE_WHEN[comparison]))
             case tree.Fold():
-                key = (id(node), *(str(values[name]) for name in sorted(tree.free_names(node))))
-                if key not in self._folds:
-                    self._folds[key] = self._fold(node, values)
-                return self._folds[key]
+                return self._remembered(node, values)
             case tree.Quantile(level):
                 return self._quantile(level)
             case tree.Rank(element):
                 return self._rank(self.value(element, values))
+
+    def _element(self, position: int) -> Value:
+        if not 1 <= position <= self._dataset.size:
+            raise NoValueError
+        return exact(self._dataset.at(position))
+
+    def _remembered(self, fold: tree.Fold, values: Values) -> Value:
+        key = (fold, *(str(values[name]) for name in sorted(tree.free_names(fold))))
+        if key not in self._folds:
+            self._folds[key] = self._fold(fold, values)
+        return self._folds[key]
 
     def _quantile(self, level: Fraction) -> Value:
         ordered = Dataset(tuple(sorted(self._dataset.runs)))
@@ -136,8 +142,7 @@ class Evaluator:
             for edge in self._dataset.edges():
                 crossing = (edge - offset) // stride
                 cuts |= {cut for cut in (crossing, crossing + 1) if low < cut <= high}
-        starts = sorted(cuts)
-        return [(start, end - start) for start, end in zip(starts, starts[1:], strict=False)]
+        return [(start, end - start) for start, end in pairwise(sorted(cuts))]
 
     def lines(self, fold: tree.Fold, values: Values) -> list[tuple[int, int]] | None:
         """Stride and offset of each position that moves with the index, if all are linear."""
@@ -194,13 +199,9 @@ def _is_pair_sum(fold: tree.Fold) -> bool:
 
 
 def _floor(value: Value) -> fmpq:
-    whole = (
-        value.floor()
-        if isinstance(value, fmpq)
-        else value.floor().unique_fmpz()
-        if abs(value) < 1e60
-        else None
-    )
+    if isinstance(value, fmpq):
+        return fmpq(value.floor())
+    whole = value.floor().unique_fmpz() if abs(value) < 1e60 else None
     if whole is None:
         raise NoValueError
     return fmpq(whole)
@@ -208,7 +209,7 @@ def _floor(value: Value) -> fmpq:
 
 def _call(function: tree.Function, argument: Value) -> Value:
     if function == "abs":
-        return abs(argument)
+        return abs(argument) if isinstance(argument, arb) else max(argument, -argument)
     if function == "floor":
         return _floor(argument)
     result: arb = getattr(arb(argument), function)()

@@ -13,6 +13,7 @@ from privgauge.dp.checker.refuting.floats import Floats, evaluate
 
 _MOST_LANDMARKS = 24
 _MOST_POSITIONS = 8
+_MOST_IDLE_STEPS = 4
 
 
 class Move(Struct, frozen=True):
@@ -78,36 +79,44 @@ class Search:
         spreads = np.fmax.reduce(results, axis=-1) / 2 - np.fmin.reduce(results, axis=-1) / 2
         if not (spreads > 0).any():
             return None
-        row, slot = np.unravel_index(
-            np.argmax(spreads >= np.nanmax(spreads) * (1 - 1e-13)), spreads.shape
-        )
+        first_best = int(np.argmax(spreads >= np.nanmax(spreads) * (1 - 1e-13)))
+        row, slot = divmod(first_best, len(self._positions))
         lowest, highest = np.nanargmin(results[row, slot]), np.nanargmax(results[row, slot])
         return Move(tuple(data[row, slot, lowest]), self._positions[slot], grid[highest])
 
     def _climb(self, move: Move, grid: Floats) -> Move:
-        """Improve one number at a time, in ever narrower windows."""
+        """Improve one number at a time: over the whole grid, then in ever narrower windows."""
         state = np.array([*move.data, move.new])
-        movable = [*dict.fromkeys([self._size, move.position, *self._positions])]
-        for width in [None, None, *(self._high - self._low) / 30 * 0.1 ** np.arange(0, 13, 0.5)]:
-            offsets = grid if width is None else np.linspace(-width, width, 21)
-            trials = np.tile(state, (len(movable), len(offsets) + 1, 1))
-            for slot, at in enumerate(movable):
-                moved = offsets if width is None else state[at] + offsets
-                trials[slot, 1:, at] = np.clip(moved, self._low, self._high)
-            gains = np.nan_to_num(self._gain(trials, move.position), nan=-np.inf)
-            # Besides the best single step, try all the best steps together.
-            best = gains.argmax(axis=1)
-            together = state.copy()
-            together[movable] = trials[range(len(movable)), best, movable]
-            options = np.array([state, trials.reshape(-1, len(state))[gains.argmax()], together])
-            state = options[np.nan_to_num(self._gain(options, move.position), nan=-np.inf).argmax()]
+        for _ in range(2):
+            state = self._step(state, move.position, grid - state[:, None])
+        idle = 0
+        for width in (self._high - self._low) / 30 * 0.2 ** np.arange(19):
+            offsets = np.tile(np.linspace(-width, width, 21), (len(state), 1))
+            previous, state = state, self._step(state, move.position, offsets)
+            idle = idle + 1 if (state == previous).all() else 0
+            if idle == _MOST_IDLE_STEPS:
+                break
         return Move(tuple(state[:-1]), move.position, state[-1])
+
+    def _step(self, state: Floats, position: int, offsets: Floats) -> Floats:
+        """The best of: staying, moving one number by one of its offsets, moving all at once."""
+        movable = list(dict.fromkeys([self._size, position, *self._positions]))
+        trials = np.tile(state, (len(movable), offsets.shape[1] + 1, 1))
+        for slot, at in enumerate(movable):
+            trials[slot, 1:, at] = np.clip(state[at] + offsets[at], self._low, self._high)
+        gains = self._gain(trials, position)
+        together = state.copy()
+        together[movable] = trials[range(len(movable)), gains.argmax(axis=1), movable]
+        if (together == state).all():
+            return state
+        options = np.array([trials.reshape(-1, len(state))[gains.argmax()], together])
+        return np.asarray(options[self._gain(options, position).argmax()])
 
     def _gain(self, states: Floats, position: int) -> Floats:
         both = np.stack([states[..., :-1], states[..., :-1]])
         both[1, ..., position] = states[..., -1]
         before, after = self._at(both)
-        return np.asarray(after / 2 - before / 2)
+        return np.asarray(np.nan_to_num(after / 2 - before / 2, nan=-np.inf))
 
     def _landmarks(self) -> Floats:
         """Values at which a difference or comparison inside the function changes sign.
@@ -117,11 +126,8 @@ class Search:
         grid = np.linspace(self._low, self._high, 513)
         found: set[float] = set()
         for part in dict.fromkeys(tree.walk(self._function)):
-            if isinstance(part, tree.Indicator | tree.Binary) and tree.reads_data(part):
-                is_sum = isinstance(part, tree.Binary) and part.operator == "+"
-                if is_sum or getattr(part, "operator", "-") in ("-", "max", "min"):
-                    switch = part if is_sum else tree.Binary("-", part.left, part.right)
-                    found.update(self._crossings(switch, grid))
+            if tree.reads_data(part) and (switch := _switch(part)) is not None:
+                found.update(self._crossings(switch, grid))
         inside = sorted(value for value in found if self._low <= value <= self._high)
         marks = inside[:_MOST_LANDMARKS]
         return np.array(marks + [(one + other) / 2 for one, other in pairwise(marks)])
@@ -151,4 +157,13 @@ class Search:
     def _beside(self, landmarks: Floats) -> Floats:
         centres = np.concatenate([[self._low, self._high], landmarks])
         offsets = np.array([0, -1e-13, 1e-13, -1e-7, 1e-7, -1e-4, 1e-4]) * (self._high - self._low)
-        return np.clip((offsets[:, None] + centres).ravel(), self._low, self._high)
+        return np.asarray(np.clip((offsets[:, None] + centres).ravel(), self._low, self._high))
+
+
+def _switch(node: tree.Node) -> tree.Node | None:
+    match node:
+        case tree.Binary("+" | "-"):
+            return node
+        case tree.Binary("max" | "min", left, right) | tree.Indicator(_, left, right):
+            return tree.Binary("-", left, right)
+    return None

@@ -20,7 +20,7 @@ MOST_LISTED = 4096
 _MOST_DENSE = 64
 _SMALL_SIZES = (2, 3, 4, 5, 1)
 _LARGE_SIZES = (
-    *range(6, 17),
+    *(6, 7, 8, 9, 12, 13, 16),
     *(2**power + power % 2 for power in range(5, 15)),
     *(10**power + power % 2 for power in (*range(5, 13), 15, 18, 24, 30, 45)),
 )
@@ -44,6 +44,11 @@ def thorough_witness(claim: Claim) -> Witness | None:
         _small_changes(claim.query, fine_change, settings=10),
     )
     return _first(claim, changes, _MOST_PRIVACY_SETTINGS)
+
+
+def witness_among(claim: Claim, changes: Iterable[Change | None]) -> Witness | None:
+    """Try these neighbours of a function that has no parameters."""
+    return _first(claim, (((), change) for change in changes), _MOST_PRIVACY_SETTINGS)
 
 
 Found = tuple[Assignment, Change | None]
@@ -184,17 +189,21 @@ def _listed(dataset: Dataset) -> tuple[float, ...] | tuple[Repeat, ...]:
 
 def _explanation(claim: Claim, size: int) -> str:
     mechanism = claim.mechanism
-    meaning = {"Gaussian": "standard deviation", "Exponential": "scale, 1/rate"}.get(
-        mechanism.distribution, "scale"
-    )
-    sentences = [
-        "The datasets differ only at changed_position, counted from 1.",
-        "Each is written as runs of equal values." if size > MOST_LISTED else "",
+    meanings = {"Gaussian": "standard deviation", "Exponential": "scale, 1/rate"}
+    sentences = ["The datasets differ only at changed_position, counted from 1."]
+    if size > MOST_LISTED:
+        sentences.append("Each is written as runs of equal values.")
+    sentences += [
         "change = f(dataset) - f(neighbour).",
-        f"noise_scale is the noise's {meaning}.",
-        "The first n x d matrix has dataset as column 1 and neighbour as each other column; the second has them the other way round, so they differ in one row."
-        if mechanism.selects
-        else "",
-        f"privacy_loss = {mechanism.loss_formula}, which exceeds claimed_loss, the claim's {mechanism.notion} parameter.",
+        f"noise_scale is the noise's {meanings.get(mechanism.distribution, 'scale')}.",
     ]
-    return " ".join(filter(None, sentences))
+    if mechanism.selects:
+        sentences.append(
+            "The first n x d matrix has dataset as column 1 and neighbour as each other column; "
+            "the second has them the other way round, so they differ in one row."
+        )
+    sentences.append(
+        f"privacy_loss = {mechanism.loss_formula}, which exceeds claimed_loss, "
+        f"the claim's {mechanism.notion} parameter."
+    )
+    return " ".join(sentences)
