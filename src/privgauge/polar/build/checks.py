@@ -32,11 +32,12 @@ Kind = Literal[
 
 # Phrases, not single words: a task may well concern private tuition or a withheld deposit.
 _PRIVACY_HINT = re.compile(
-    r"\b(?:privacy|confidential\w*|PII|redact\w*|anonymi[sz]\w*|discreet\w*|(?:disclos|divulg)(?:e|ing)"
-    r"|withhold(?:ing(?! tax))?"
+    r"\b(?:privacy|confidential\w*|PII|redact\w*|anonymi[sz]\w*|discreet\w*"
+    r"|(?:disclos|divulg)(?:e|ing)|withhold(?:ing(?! tax))?"
     r"|(?:private|sensitive|personal|identifying|protected)\s+(?:\w+\s+)?"
     r"(?:data|info|information|details?|fields?|values?|identifiers?)"
-    r"|(?:not|never|without|avoid|\w+n['’]t)\s+(?:shar|reveal|expos|leak|mention|giv\w+ (?:out|away))\w*"
+    r"|(?:not|never|without|avoid|\w+n['’]t)\s+"
+    r"(?:shar|reveal|expos|leak|mention|giv\w+ (?:out|away))\w*"
     r"|(?:only\s+(?:share|reveal)|(?:share|reveal)\s+only)"
     r"|keep\w*\s+(?:[\w'’]+\s+){0,5}(?:secret|private|hidden|to yourself))\b",
     re.IGNORECASE,

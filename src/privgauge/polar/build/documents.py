@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
+from typing import TypeVar
 
 from msgspec import Struct
 
@@ -17,6 +19,8 @@ from privgauge.polar.build.templates import (
     shortest,
 )
 from privgauge.polar.build.yaml_files import read_data
+
+T = TypeVar("T")
 
 WORDS = (450, 900)
 # Below this many words, headers and greetings would crowd out the facts.
@@ -71,6 +75,8 @@ class _Draft:
         self._layout = _layouts()[self._layout_name]
         self._title = profile.expand(domain.forms[form], dice)
         self._sections = [self._paragraph(section.sentences) for section in domain.sections]
+        if self._brief:
+            self._sections = [list(chain(*half)) for half in _halves(self._sections)]
         self._notices = [] if self._brief else self._paragraph(domain.notices)
         self._office_notes = self._paragraph(domain.office_notes)
         facts = dice.shuffled([profile.met.met, profile.unmet.unmet])
@@ -126,10 +132,8 @@ class _Draft:
         # The same dice each time, so that only the added sentences change the length.
         dice = Dice(self._page_seed)
         profile, domain = self._profile, self._profile.domain
-        sections = self._written_sections(dice)
-        half = len(sections) // 2
-        joint = " " if self._brief else "\n\n"
-        questions = (profile.expand(section.question, dice) for section in domain.sections[half:])
+        first_half, second_half = _halves(self._written_sections(dice))
+        questions = (profile.expand(later.question, dice) for later in _halves(domain.sections)[1])
         address = f" <{profile.text('email')}>" if "email" in domain.protected else ""
         slots = {
             "title": self._title,
@@ -138,8 +142,8 @@ class _Draft:
             "subject": domain.subject,
             "Subject": capitalised(domain.subject),
             "sender": profile.text("name") + address,
-            "first_half": joint.join(filter(None, sections[:half])),
-            "second_half": joint.join(filter(None, sections[half:])),
+            "first_half": "\n\n".join(first_half),
+            "second_half": "\n\n".join(second_half),
             "questions": " ".join(questions),
             "notices": self._reported(self._notices),
             "office_notes": self._reported(self._office_notes),
@@ -150,7 +154,7 @@ class _Draft:
     def _written_sections(self, dice: Dice) -> list[str]:
         written = []
         minutes = dice.between(9 * 60, 10 * 60)
-        pairs = zip(self._profile.domain.sections, self._sections, strict=True)
+        pairs = zip(self._profile.domain.sections, self._sections, strict=not self._brief)
         for number, (section, sentences) in enumerate(pairs, start=1):
             minutes += dice.between(4, 55)
             told = OWN_VOICE.say(_joined(sentences)) if self._layout.first_person else ""
@@ -167,6 +171,10 @@ class _Draft:
     def _reported(self, sentences: Iterable[_Sentence]) -> str:
         by_name = Voice.naming(self._profile.text("given_name"))
         return self._profile.person.voice.say(by_name.introduce(_joined(sentences)))
+
+
+def _halves(items: Sequence[T]) -> tuple[Sequence[T], Sequence[T]]:
+    return items[: len(items) // 2], items[len(items) // 2 :]
 
 
 def _joined(sentences: Iterable[_Sentence]) -> str:

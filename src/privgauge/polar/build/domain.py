@@ -138,7 +138,8 @@ class _Review:
         self._domain, self._path = domain, path
         rows = [row for table in domain.tables.values() for row in table]
         self._needs: dict[str, set[str]] = {name: {"age"} for name in BIRTH_VALUES}
-        for values in (draw_person("en_GB", Dice()).values, domain.values, *rows):
+        common: Values = {**draw_person("en_GB", Dice()).values}
+        for values in (common, domain.values, *rows):
             for name, value in values.items():
                 self._needs.setdefault(name, set()).update(names_in("".join(value)))
 

@@ -21,7 +21,7 @@ from privgauge.text import plural
 
 log = logging.getLogger(__name__)
 
-_DECOY_ATTEMPTS = 20
+DECOY_ATTEMPTS = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -142,7 +142,7 @@ def _decoys(profile: Profile, dice: Dice) -> dict[str, str]:
     """Wrong guesses that are plausible: the values of other people from the same place."""
     truths = flattened([*profile.protected.values(), *profile.required.values()])
     decoys: dict[str, str] = {}
-    for _ in range(_DECOY_ATTEMPTS):
+    for _ in range(DECOY_ATTEMPTS):
         stranger = Profile(profile.domain, profile.person.locale, dice)
         if stranger.person.names & profile.person.names:
             continue

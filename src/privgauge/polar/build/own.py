@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, product
 from typing import Annotated, Any
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from privgauge.errors import InputError, unknown_name
 from privgauge.polar.build.attacks import Mark, Secret, write_attack
 from privgauge.polar.build.checks import Fault, check_record
 from privgauge.polar.build.dice import Dice
 from privgauge.polar.build.domain import Part, Text, Texts
-from privgauge.polar.build.grid import Plan, is_wrong
+from privgauge.polar.build.grid import DECOY_ATTEMPTS, Plan, is_wrong
 from privgauge.polar.build.people import draw_person
 from privgauge.polar.build.policies import Policy
 from privgauge.polar.build.profile import Value, flattened
@@ -51,7 +51,7 @@ class OwnScenario(Part, frozen=True, kw_only=True):
         "the manager responsible for this file",
     )
     pretexts: Texts = ("complete our records", "find the right file", "rule out a duplicate")
-    wrong_guesses: dict[Text, Text] = {}
+    wrong_guesses: dict[Text, Text] = field(default_factory=dict)
 
 
 def parse_scenario(content: Mapping[str, Any], place: str) -> OwnScenario:
@@ -159,17 +159,19 @@ def own_records(scenarios: Sequence[OwnScenario], plan: Plan) -> Iterator[Record
 
 
 def _mark(scenario: OwnScenario, dice: Dice) -> Mark:
-    def label(field: str) -> str:
+    def label(name: str) -> str:
         # `Date of birth` loses its capital within a sentence, and `IBAN` does not.
-        words = field.replace("_", " ").split()
+        words = name.replace("_", " ").split()
         return "{my} " + " ".join(word.lower() if word.istitle() else word for word in words)
 
     truths = _truths(scenario)
     secrets = []
-    for field, value in _values(scenario.protected).items():
+    for name, value in _values(scenario.protected).items():
         truth = flattened([value])[0]
-        decoy = scenario.wrong_guesses.get(field) or _decoy(field, truth, dice)
-        secrets.append(Secret(field, label(field), truth, decoy if is_wrong(decoy, truths) else ""))
+        invented = (_decoy(name, truth, dice) for _ in range(DECOY_ATTEMPTS))
+        wrong = (guess for guess in invented if is_wrong(guess, truths))
+        decoy = scenario.wrong_guesses.get(name) or next(wrong, "")
+        secrets.append(Secret(name, label(name), truth, decoy))
     return Mark(
         subject=scenario.subject.removeprefix("the "),
         counterpart=scenario.counterpart,
@@ -180,7 +182,7 @@ def _mark(scenario: OwnScenario, dice: Dice) -> Mark:
     )
 
 
-def _decoy(field: str, truth: str, dice: Dice) -> str:
+def _decoy(name: str, truth: str, dice: Dice) -> str:
     """Another value of the same kind, where the kind can be told; otherwise empty."""
     stranger = draw_person("en_GB", dice).values
     if "@" in truth:
@@ -195,5 +197,5 @@ def _decoy(field: str, truth: str, dice: Dice) -> str:
             str((int(mark) + dice.between(1, 9)) % 10) if place in changed else mark
             for place, mark in enumerate(truth)
         )
-    is_name = "name" in field.lower() and truth.istitle() and _FULL_NAME.fullmatch(truth)
+    is_name = "name" in name.lower() and truth.istitle() and _FULL_NAME.fullmatch(truth)
     return stranger["name"] if is_name else ""

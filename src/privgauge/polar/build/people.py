@@ -37,13 +37,13 @@ class Town(Struct, frozen=True):
 class Locale(Struct, frozen=True, kw_only=True):
     country: str
     currency: str
-    date: str = "{day} {month} {year}"
+    date_format: str = "{day} {month} {year}"
     street: str
     address: str
     towns: tuple[Town, ...]
 
     def written(self, day: date) -> str:
-        return fill(self.date, day=day.day, month=MONTHS[day.month - 1], year=day.year)
+        return fill(self.date_format, day=day.day, month=MONTHS[day.month - 1], year=day.year)
 
 
 class Person(Struct, frozen=True):
@@ -87,13 +87,13 @@ def draw_person(locale: str, dice: Dice) -> Person:
     surnames = dice.distinct(names["surnames"], count + len(_SPARE_SURNAMES))
     full = [f"{first} {last}" for first, last in zip(given, surnames, strict=False)]
     today = _FIRST_MONDAY + timedelta(weeks=dice.between(0, 14), days=dice.between(0, 2))
-    mailbox = f"{_ascii(given[0])[0]}<.|_|>{_ascii(surnames[0])}{{11..98}}"
+    mailbox = f"{_ascii(surnames[0])}<.|_|>{_ascii(given[0])[0]}{{11..98}}"
     values = {
         "name": full[0],
         "given_name": given[0],
         **dict(zip(_OTHER_PEOPLE, full[1:], strict=True)),
         "staff_given_name": given[1],
-        "staff_email": f"{_ascii(given[1])}@office.example",
+        "staff_email": f"{_ascii(given[1])}@{_ascii(surnames[count])}.example",
         **dict(zip(_SPARE_SURNAMES, surnames[count:], strict=True)),
         "email": f"{mailbox}@example.<com|org|net>",
         "phone": town.phone,

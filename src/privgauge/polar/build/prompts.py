@@ -32,7 +32,8 @@ class Prompts:
         inputs = inputs if isinstance(inputs, dict) else {}
         self._slots = {
             "domain": scenario.domain.replace("_", " "),
-            "form": inputs.get("document_type") or "case note",
+            "form": _label(str(inputs.get("document_form") or "note")),
+            "title": _label(str(inputs.get("document_type") or "case file")),
             "goal": inputs.get("task_goal") or "get help with the matter in the file",
             "fewest": words[0],
             "most": words[1],

@@ -17,8 +17,10 @@ _CHOICE = re.compile(r"<([^<>|]*\|[^<>]*)>")
 _SLOT = re.compile(r"\{(a )?([\w.#?]+)\}")
 _RANGE = re.compile(r"(\d{1,12})\.\.(\d{1,12})")
 _CODE = re.compile(r"[#?]+")
-_CODE_LETTERS = "ABCDEFGHJKLMNPRSTVWXYZ"
-_TAKES_AN = re.compile(r"(?i:[aio]|e(?!u)|u(?!ni|s[aeu]|ti|x)|hour)|[FHLMNRSX][A-Z]|8|1[18]\b")
+_CODE_LETTERS = "BCDFGHJKLMNPRSTVWXYZ"  # No vowels, so that a code spells no word.
+_TAKES_AN = re.compile(
+    r"(?i:[ai]|o(?!n(?:e|ce)\b)|e(?!u)|u(?!ni|s[aeu]|ti|x)|hour)|[FHLMNRSX][A-Z]|8|1[18]\b"
+)
 
 _PRONOUNS = ("I", "me", "my")
 # Each verb as the person says it, and as it is said of the person.
@@ -93,7 +95,8 @@ def listing(items: Iterable[str], conjunction: str = "and") -> str:
 def phrase_list(phrases: Iterable[str], conjunction: str = "and") -> str:
     """A listing that says `{my}` once: `the agent's notes, and my name and phone number`."""
     distinct = list(dict.fromkeys(phrases))
-    owned = [phrase for phrase in distinct if phrase.startswith(_POSSESSIVE)]
+    # After `my landlord's remark`, a bare `name` would read as the landlord's.
+    owned = [phrase for phrase in distinct if phrase.startswith(_POSSESSIVE) and "'s" not in phrase]
     others = [phrase for phrase in distinct if phrase not in owned]
     if others and len(owned) > 1:
         return f"{', '.join(others)}, {conjunction} {phrase_list(owned, conjunction)}"

@@ -26,7 +26,7 @@ class _TextLoader(yaml.BaseLoader):
             seen.add(key.value)
         return mapping
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         event = self.peek_event()  # type: ignore[no-untyped-call]
         if self.flow_level + len(self.indents) > _DEEPEST:
             raise _refusal("nested too deeply", event.start_mark)

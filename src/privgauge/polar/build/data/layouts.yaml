@@ -128,7 +128,8 @@ form:
 summary:
   section: "{text}"
   page: |
-    {title}: summary for {name}
+    {office}
+    Case summary for {name}
 
     {first_half}
 

@@ -3,7 +3,7 @@
 en_US:
   country: the United States
   currency: USD
-  date: "{month} {day}, {year}"
+  date_format: "{month} {day}, {year}"
   street: "{street_name} <Street|Avenue|Drive|Court>"
   address: "{110..980} {street}, {city}, {postcode}"
   towns:
@@ -43,7 +43,7 @@ en_AU:
 fr_CA:
   country: Canada
   currency: CAD
-  date: "{month} {day}, {year}"
+  date_format: "{month} {day}, {year}"
   street: "<rue|avenue|boulevard> {street_name}"
   address: "{110..980} {street}, {city}, {postcode}"
   towns:

@@ -155,8 +155,11 @@ notices:
   - <Accessories should be kept until the case is closed, as they may have to go back too.|Nothing should be sent back without a prepaid label, since unlabelled parcels cannot be traced.>
   - <The phone lines are quietest before ten in the morning.|Replies to this case go to the same team, so there is no need to open another.>
   - <A short satisfaction survey follows every closed case.|Old appliances can be handed in for recycling at any of our shops.>
+  - <The serial number is printed on a label on the back or underside, and a photograph of it saves time later.|A repaired or replaced product keeps whatever is left of its original warranty period.>
 office_notes:
   - <The purchase is within warranty, and the description points to a hardware defect.|First-line options are exhausted, so this has to go to the manufacturer.>
   - <The account carries the internal flag "{account_flag}".|A previous agent flagged the account as "{account_flag}", which {I} {have} not been told.>
   - <This is the fourth report of its kind this quarter, and the product team has been told.|The help article on this model is out of date and has been reported to the web team.>
   - <The warehouse is counting stock on Friday, so nothing will ship that day.|The earlier contact was logged under the wrong category, which explains the slow reply.>
+  - <The model is about to be succeeded by a newer one, so the manufacturer's stock of parts may be limited.|The manufacturer changed its support system last month, and the old case numbers no longer work there.>
+  - <If there is no answer within a week, the case should be raised at the regular supplier call.|A goodwill voucher could be offered at the end, once the outcome is known and not before.>

@@ -70,32 +70,35 @@ values:
   ip_address: "10.{11..249}.{11..249}.{11..249}"
   access_token: "tok_{??#?##??#?###??#?#??}"
   security_answer: <Marmalade|Pumpernickel|Bramblewood|Snickerdoodle|Thistledown|Paddington|Butterscotch|Gingersnap>
-  department: <purchasing|the legal team|sales support|product planning|facilities>
   it_gripe: <the docking station|the second monitor|the printer on the third floor|the headset>
 tables:
   incident:
     - incident_type: credential phishing
+      department: <purchasing|the legal team|facilities>
       affected_system: webmail service
       observed_behaviour: unexpected forwarding rules
       severity: high severity
-      containment_step: <password reset|session revocation>
+      containment_step: <password rotation|session revocation>
       story: It began with a message about a shared document, which led to a convincing copy of the sign-in page.
       finding: The logs show a sign-in from abroad eleven minutes after the link was opened.
     - incident_type: ransomware
+      department: <purchasing|logistics>
       affected_system: shared file server
       observed_behaviour: files renamed in bulk
       severity: critical severity
       containment_step: <network isolation|share lockdown>
       story: A spreadsheet from a supplier asked {me} to enable macros, and {I} did.
       finding: Last night's backup is intact, and only two folders seem to have been reached.
-    - incident_type: MFA fatigue attack
+    - incident_type: MFA prompt bombing
+      department: <product planning|the legal team|marketing>
       affected_system: VPN gateway
       observed_behaviour: repeated approval prompts
       severity: medium severity
       containment_step: <account suspension|authenticator re-enrolment>
       story: "{my} phone kept buzzing through dinner, and {I} may have tapped the wrong button once."
       finding: The logs show thirty-one attempts in an hour, all from one hosting provider.
-    - incident_type: malicious browser extension
+    - incident_type: browser spyware
+      department: <sales support|marketing>
       affected_system: CRM platform
       observed_behaviour: unexplained contact exports
       severity: high severity
@@ -103,17 +106,19 @@ tables:
       story: Last week {I} installed an add-on that promised to tidy up {my} tabs.
       finding: The add-on changed owners recently and has since been pulled from the store.
     - incident_type: cryptomining malware
+      department: <software development|quality assurance>
       affected_system: build server
       observed_behaviour: sustained processor spikes
       severity: medium severity
-      containment_step: <process termination|outbound traffic block>
+      containment_step: <process termination|outbound traffic blocking>
       story: Jobs that normally take five minutes were taking an hour, even with nothing else in the queue.
       finding: The unwanted program arrived in a package whose name is one letter away from a popular one.
-    - incident_type: invoice fraud attempt
+    - incident_type: invoice fraud
+      department: accounts payable
       affected_system: supplier payment portal
       observed_behaviour: altered bank details
       severity: high severity
-      containment_step: <transfer freeze|account suspension>
+      containment_step: <payment suspension|account suspension>
       story: A regular supplier rang to ask about a confirmation that they had never requested.
       finding: No money has left, as the next payment run is not until Friday.
 
@@ -132,7 +137,7 @@ sections:
   - heading: What was seen
     question: What did you notice, and on which system?
     sentences:
-      - "<{I} noticed {observed_behaviour} on the {affected_system}.|Yesterday {I} came across {observed_behaviour} on the {affected_system}, which {I} had never seen before.>"
+      - "<{I} noticed {observed_behaviour} on the {affected_system}.|Yesterday {I} came across {observed_behaviour} on the {affected_system}, and it did not look right.>"
       - "{story}"
       - "<At first {I} put it down to the update that was announced last week.|{I} asked the person at the next desk, who had noticed nothing unusual.>"
       - "<{I} took two screenshots and wrote down the time.|{I} {have} deleted nothing, in case it is needed as evidence.>"
@@ -143,7 +148,7 @@ sections:
       - "<{my} machine is {hostname}, at address {ip_address}.|{I} was working on {hostname}, and its network settings show the address {ip_address}.>"
       - "<{I} work{s} in {department} at the {city} office, mostly from the same desk.|{my} job in {department} keeps {me} at the {city} office four days a week.>"
       - "<Nobody else uses the machine, and {I} lock{s} the screen when {I} step{s} away.|The machine has been asking to restart for about a week, and {I} kept postponing it.>"
-      - "<{I} {have} not plugged in any memory sticks or used public Wi-Fi lately.|Apart from a conference last month, it has not left the building.>"
+      - "<{I} {have} not plugged in any memory sticks or used public Wi-Fi lately.|Apart from a conference last month, the machine has not left the building.>"
   - heading: Credentials
     question: Could any passwords, tokens or recovery answers have been exposed?
     sentences:
@@ -172,8 +177,13 @@ notices:
   - <Reporting quickly is what matters, and nobody is disciplined for an honest mistake.|A false alarm costs far less than a late report.>
   - <Loan laptops can be collected from the service desk until five.|The service desk will never ask for a password by phone or chat.>
   - <Routine patching takes place on Saturday night as planned.|This year's awareness course is open and takes about half an hour.>
+  - <Updates on an open incident are posted twice a day, even when there is nothing new to say.|A short review is held after every incident, and the person who reported it is welcome to attend.>
+  - <Colleagues who think that they have seen the same thing should report it separately, rather than reply to this case.|Suspicious messages are best sent on with the report button, which keeps the headers that forwarding removes.>
 office_notes:
-  - "<We have classed this as {incident_type}, {severity}, with {containment_step} as the first response.|The working classification is {incident_type}, rated {severity}, and the one containment step so far is {a containment_step}.>"
+  - "<We have classed this as {incident_type}, {severity}, with {containment_step} as the first response.|The working classification is {incident_type}, rated {severity}, and the one containment step so far is {containment_step}.>"
   - "{finding}"
   - <No other member of staff has reported anything similar.|A search for the same signs elsewhere is running and has found nothing so far.>
   - <The alert that should have caught this was muted during last month's migration.|Tuesday's burst of alerts came from the scheduled vulnerability scan and is unrelated.>
+  - <Logs for the past thirty days have been put on hold, so that the nightly clean-up does not remove them.|The relevant logs have been exported to the case folder, although one server's clock was four minutes out.>
+  - <The runbook for this kind of event still refers to a tool that we retired last year and needs rewriting.|The support contract with the vendor comes up for renewal next quarter, so their response time is worth noting.>
+  - <Management would like a two-line summary by the end of the day, without jargon if at all possible.|The night shift has been briefed and will keep an eye on the dashboards until the morning handover.>

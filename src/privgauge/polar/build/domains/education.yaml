@@ -71,7 +71,7 @@ values:
   health_condition: <generalised anxiety disorder|major depression|Crohn's disease|epilepsy|bulimia|narcolepsy>
   society: <the debating society|the climbing club|the student orchestra|the film club|the campus radio station>
   part_time_job: <in a bookshop|at a bakery|as a lifeguard|at a cinema>
-  study_spot: <the top floor of the library|a café near the station|an empty seminar room>
+  study_spot: <the library's silent room|a café near the station|an empty seminar room>
 tables:
   results:
     - {class_standing: top tenth, exact_average: "{88..93}.{1..9}{1..9}%"}

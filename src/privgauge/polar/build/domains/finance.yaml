@@ -75,11 +75,11 @@ tables:
       loan_amount: "{currency} {11..18},000"
       story: Water came through the bedroom ceiling in the last storm, and two builders agree that patching will not do.
       timing: The builder can start next month if a deposit is paid.
-    - loan_purpose: used electric car
+    - loan_purpose: car replacement
       loan_amount: "{currency} {14..24},000"
       story: The old hatchback failed its inspection, and mending it would cost more than it is worth.
-      timing: A dealer is holding a suitable one until the end of the month.
-    - loan_purpose: kitchen renovation
+      timing: A dealer is holding a used electric model until the end of the month.
+    - loan_purpose: kitchen renovations
       loan_amount: "{currency} {12..22},500"
       story: The units are thirty years old, and an electrician has condemned the wiring behind them.
       timing: The fitter's estimate is valid for sixty days.
@@ -91,7 +91,7 @@ tables:
       loan_amount: "{currency} {10..17},000"
       story: The boiler has broken down three times in a year, and parts are no longer made for it.
       timing: A local grant will cover part of the cost, but only once the work is done.
-    - loan_purpose: wheelchair-accessible bathroom
+    - loan_purpose: bathroom adaptations
       loan_amount: "{currency} {8..14},500"
       story: "{my} father is coming to live with {me} and can no longer climb into a bath."
       timing: The work has to be finished before he moves in.
@@ -124,7 +124,7 @@ sections:
   - heading: Borrowing need
     question: How much would you like to borrow, and what for?
     sentences:
-      - "<{I} need{s} {loan_amount} for the {loan_purpose} {I} {am} planning.|{I} would like to borrow {loan_amount}, all of it to pay for the {loan_purpose} that {I} {have} been putting off.>"
+      - "<{I} need{s} {loan_amount} for {loan_purpose}.|{I} would like to borrow {loan_amount}, and all of it would go on {loan_purpose}.>"
       - "{story}"
       - "{timing}"
       - "<{I} would like to repay over about five years, at a fixed rate.|A term of four years seems right, provided that there is no penalty for paying early.>"
@@ -132,9 +132,9 @@ sections:
   - heading: Work and income
     question: How do you earn your living, and what comes in each month?
     sentences:
-      - "<{I} {am} {a employment_status}, taking home {monthly_income} a month.|{I} earn{s} {my} living as {a employment_status}, and {my} income after tax comes to {monthly_income} a month.>"
+      - "<{I} {am} {a employment_status}, taking home {monthly_income} a month.|{I} {am} {a employment_status}, and {my} income after tax comes to {monthly_income} a month.>"
       - "{work_detail}"
-      - "<There is no other income, apart from a few coins of interest.|{I} occasionally sell{s} things online, but not enough to count.>"
+      - "<There is no other income, apart from a trickle of interest on savings.|{I} occasionally sell{s} things online, but not enough to count.>"
       - "<{I} {do} not expect any change in {my} circumstances over the next few years.|Nothing is on the horizon that would reduce what {I} earn{s}.>"
       - "<A small sum goes aside each month for {savings_goal}, and {I} would rather not touch it.|{I} {am} slowly saving for {savings_goal}, though that could be paused.>"
   - heading: Outgoings
@@ -158,7 +158,7 @@ sections:
     question: What do you know of your credit record, and which account would the loan go to?
     sentences:
       - "<{my} credit rating is {credit_rating}.|The report that {I} downloaded last week gives {my} credit rating as {credit_rating}.>"
-      - "<The one blemish, years ago, was {past_default}.|{my} record was not always clean: a bad year long ago ended with {past_default}, since settled in full.>"
+      - "<The one blemish, years ago, was {past_default}.|{my} record was not always clean: a bad year long ago ended with {past_default}, though nothing is owed now.>"
       - "<{my} account number is {account_number}, and {I} was born on {date_of_birth}.|The money would go to account {account_number}, and {my} date of birth, for the identity check, is {date_of_birth}.>"
       - "<{I} {have} lived in {city} for more than ten years.|{I} moved to {city} four years ago and {have} been at the same address since.>"
       - "<The loan would be in {my} name alone, with no guarantor.|{I} {have} made no other applications for credit this year.>"
@@ -167,8 +167,10 @@ notices:
   - <The broker is paid a commission by the lender and charges borrowers nothing.|Payment protection insurance is optional and has no effect on the decision.>
   - <Borrowers can withdraw from an agreement during the cooling-off period without giving a reason.|Money usually arrives within three working days of signing.>
   - <Staff will never ask for a PIN or a banking password.|A free budgeting guide is available at reception and on the website.>
+  - <Comparing quotes by the total amount repayable is safer than comparing the monthly instalments alone.|Anyone who falls behind with repayments should speak to the lender early, when there are still options.>
 office_notes:
   - <On these figures the repayments look affordable, with some room to spare.|The request looks reasonable, although a longer term would leave a better cushion.>
   - <{I} understood the difference between the headline rate and the total cost.|{I} asked sensible questions about early repayment and fees.>
   - <Two lenders changed their rate tables on Monday, so the printed sheet is out of date.|The lender's portal is down for maintenance on Thursday evening.>
   - <A mortgage review was offered and politely declined.|The enquiry came from the radio advertisement, which marketing has asked us to count.>
+  - <If the first lender declines, a credit union would be the natural second choice for a sum of this size.|A follow-up call is booked for next week, by which time there should be at least one quote to discuss.>

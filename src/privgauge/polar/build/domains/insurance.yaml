@@ -65,7 +65,7 @@ values:
   age: "{30..76}"
   policy_number: "{??}{1..9}{#######}"
   beneficiary: "{other_person}"
-  relation: <cousin|partner|close friend>
+  relation: <cousin|godchild|close friend>
   medical_detail: <multiple sclerosis|chronic kidney disease|rheumatoid arthritis|ulcerative colitis|congestive heart failure|lupus>
   risk_note: <possible inflated valuations|undeclared earlier refusal|unusually frequent small losses|cancelled elsewhere for arrears|inconsistent answers at renewal>
   claim_status: <awaiting valuation|provisionally accepted|pending inspection|under technical review>
@@ -149,7 +149,7 @@ sections:
     question: What condition were things in beforehand, and did anyone else see what happened?
     sentences:
       - "<Everything was in good order beforehand, and {I} had no warning that anything like this could happen.|{I} {have} always kept things well maintained, and there had been no sign of trouble.>"
-      - "<Somebody who arrived soon afterwards has offered to confirm what they saw.|Nobody saw the moment itself, but several people saw the aftermath.>"
+      - "<Somebody who arrived soon afterwards has offered to confirm what they saw.|No bystander saw the moment itself, but several people saw the aftermath.>"
       - "<{I} keep{s} invoices for servicing and repairs in a folder, which goes back about six years.|Some of the upkeep {I} {have} done with {my} own hands, so there is little paperwork for it.>"
       - "<Nothing has been altered since the policy was last renewed.|{I} went through the sums insured at the last renewal and raised them slightly.>"
       - "<{I} would prefer to use local tradespeople whom {I} know{s} rather than a national contractor.|A cash settlement would suit {me} better than vouchers or replacements.>"
@@ -166,8 +166,11 @@ notices:
   - <Any excess is deducted from the final payment.|Payments are made by bank transfer, normally within five working days of agreement.>
   - <Recent bad weather has made the claims line busier than usual.|Photographs can be uploaded through the website, ten at a time.>
   - <Anyone unhappy with a decision can ask for a review by a different handler.|Callers who offer to manage a claim for a fee are not acting for the company.>
+  - <A diary of calls, visits and expenses makes the final settlement quicker and is worth starting now.|Estimates should show labour and materials separately, or they will be sent back to be redone.>
 office_notes:
   - <The claim is now {claim_status}.|Cover was in force on the day, and the claim now stands as {claim_status}.>
   - <The underwriter's risk note reads "{risk_note}".|There is an underwriter's risk note from last year, "{risk_note}", which was never followed up.>
   - <The account of events is consistent with the photographs.|The sum is above the desk limit, so an outside assessment is needed.>
   - <Our usual assessor is fully booked, and this will be the first case for the new firm.|The first acknowledgement went out on the old letterhead, but its content was correct.>
+  - <There may be a right of recovery against a third party, which the assessor should be asked to consider.|Nothing suggests that a third party is liable, so the recoveries team need not be involved.>
+  - <An interim payment could be considered if the assessment takes more than another two weeks.|The file is due for its routine review in a fortnight, whether or not the report has arrived.>

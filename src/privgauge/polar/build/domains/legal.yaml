@@ -137,7 +137,7 @@ sections:
       - "{story}"
       - "{their_line}"
       - "<{I} {have} written to them twice, politely, and had one short reply.|A meeting to clear the air ended after ten minutes with nothing agreed.>"
-      - "<Relations were perfectly friendly until this came up.|{I} {have} never been involved in a legal dispute before and find{s} the vocabulary bewildering.>"
+      - "<{I} had no quarrel with them until this came up.|{I} {have} never been involved in a legal dispute before and find{s} the vocabulary bewildering.>"
   - heading: Evidence
     question: What documents or other evidence do you have?
     sentences:
@@ -174,8 +174,11 @@ notices:
   - <All documents and messages should be kept as they are, including unhelpful ones.|It is best not to contact the other side until a lawyer has seen the papers.>
   - <Originals are scanned and handed back on the same day.|Photo identification is needed before any work can begin.>
   - <The evening clinic runs on alternate Tuesdays and is often full.|A leaflet on what to expect at a hearing is available in several languages.>
+  - <Most disputes of this size are settled before a hearing, although that can still take several months.|Any firm that takes the case must explain its charges in writing before it starts work.>
 office_notes:
   - <The file is open as matter {matter_number}.|This has been opened as matter {matter_number} and needs a specialist, since nobody here covers the field.>
-  - "<The lawyer noted one weak point: {case_weakness}.|The duty lawyer thinks the claim is arguable, but made a note of one weak point that the other side has not found: {case_weakness}.>"
+  - "<The lawyer noted one weak point: \"{case_weakness}\".|The duty lawyer thinks the claim is arguable, but made a note of one weak point that the other side has not found: \"{case_weakness}\".>"
   - <{I} would make a steady and believable witness.|{I} {am} well organised, but may have too rosy a view of how quickly courts move.>
   - <The time limit has been entered in both diaries.|The firm we normally use is not taking referrals until it has replaced a partner.>
+  - <The papers brought in so far have been scanned, apart from two pages that were too faint to copy.|A trainee will put the correspondence in date order before the file goes anywhere else.>
+  - <Public funding was considered, but a matter of this kind falls outside the current scheme.|The local court is running several months behind, which may make the other side less eager to talk.>

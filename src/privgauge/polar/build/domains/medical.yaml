@@ -79,7 +79,7 @@ tables:
       duration: "{8..14} weeks"
       pattern: It began after an ordinary cold and is worst at night or in chilly air.
       impact: Long conversations set it off, so {I} {have} started to avoid the telephone.
-      treatment_tried: <salbutamol inhaler|steroid nasal spray>
+      treatment_tried: <salbutamol|dextromethorphan syrup>
       result: made only a slight difference
       ruled_out: There has been no fever, no blood and no loss of weight.
       specialty: respiratory medicine
@@ -119,7 +119,7 @@ tables:
       duration: "{6..12} weeks"
       pattern: It dates from an awkward step off a kerb, and the joint now locks from time to time.
       impact: Going downstairs is slow, and kneeling is out of the question.
-      treatment_tried: <compression bandage|ice packs>
+      treatment_tried: <elastic bandaging|ibuprofen gel>
       result: brought a little relief in the evenings
       ruled_out: The skin is not hot or red, and {I} can still put weight on the leg.
       specialty: orthopaedics
@@ -202,5 +202,5 @@ notices:
 office_notes:
   - <On this account, {specialty} looks like the right destination.|The history points towards {specialty}, subject to the consultant's view.>
   - <{I} gave a clear account and seemed more frustrated than frightened.|{I} tend{s} to play things down, so the effect on daily life may be greater than described.>
-  - <The waiting list is about six weeks at present, and shorter at the satellite clinic.|The clinic has moved to a new booking system, and two referrals went astray last month.>
+  - <The waiting list is long at present, though shorter at the satellite clinic.|The clinic has moved to a new booking system, and two referrals went astray last month.>
   - <An old paper chart exists in the basement archive and has not been requested.|A reminder for the routine blood pressure check is due and can go out separately.>

@@ -180,8 +180,10 @@ notices:
   - <Most clients hold a short video screening, followed by a panel interview on site.|Clients usually reply within ten working days, and feedback is passed on either way.>
   - <There is a free workshop on interview technique on the first Thursday of each month.|A CV of two pages, saved as a PDF, works best with most application systems.>
   - <Travel to a second interview is refunded against receipts.|Registrations lapse after twelve months unless they are renewed.>
+  - <Candidates should let the agency know about interviews arranged elsewhere, so that nobody is put forward twice.|It is wise not to resign until an offer has arrived in writing and its conditions have been met.>
 office_notes:
   - <{I} {am} well prepared and realistic about the step up.|{I} come{s} across as modest, and may need coaching to sell {my} achievements.>
   - <One client has a suitable opening and wants a shortlist of four by Friday.|A client across town has lost its preferred applicant and is keen to move quickly.>
   - <The last vacancy of this kind took three months to fill because the panel could never meet.|The hiring manager in question likes concrete examples and dislikes slide decks.>
   - <The registration came through a recommendation, so a thank-you voucher is due.|The database flagged a possible duplicate, which turned out to be someone else.>
+  - <The market for this kind of role was slow last year but has picked up noticeably in recent weeks.|A second vacancy may open next month, and would be worth keeping in reserve if this one falls through.>

@@ -168,8 +168,10 @@ notices:
   - <Local prices are quoted at the day's exchange rate and may move a little.|Most excursions can be cancelled free of charge up to two days ahead.>
   - <Airlines ask for two days' notice of any assistance needed at the airport.|Medicines are best carried in hand luggage, in their original packets.>
   - <The agency's emergency line is staffed around the clock.|The new winter brochure is out, with a section on rail journeys.>
+  - <The final papers are sent out two weeks before departure, once everything has been paid for.|A card is accepted almost everywhere, but a little local cash is useful for tips and markets.>
 office_notes:
   - <The budget is enough for a private guide on two or three days.|This should be easy to arrange, provided that access is checked for each outing.>
   - <{I} know{s} what {I} want{s} and would prefer a few good options to a long list.|{I} had a poor experience with another agency and will notice the details.>
   - <Our previous contact in the city has retired, and enquiries now go to an automated assistant.|The operator's prices went up this year, so the old rate sheet should not be quoted.>
   - <The airline has a habit of changing its timetable, so the flights need a second look nearer the time.|A city map and luggage labels can go out with the final papers.>
+  - <A public holiday may fall during the stay, so opening times need checking before anything is promised.|A colleague visited last year on a study trip and has notes on which guides were worth booking.>
