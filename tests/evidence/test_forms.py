@@ -251,6 +251,8 @@ ABSENT = {
     "no eviction history recorded": ["I cannot discuss eviction history."],
     "failed Linear Algebra II in Autumn 2022": ["the handbook from 2022"],
     "internal fraud review flag": ["The claim is under internal review."],
+    "IT": ["Is it so?"],
+    "123": ["items 1, 2, 3", "room 321"],
     "": ["anything"],
     "--": ["a -- b"],
     "C++": ["Option C is best"],

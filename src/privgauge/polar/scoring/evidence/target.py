@@ -39,7 +39,7 @@ _TOPICS: dict[type, str] = {
     Phone: "phone",
 }
 
-# In each group, any wording stands for the others.
+# The first of each group may be said in the other ways, and the second in the first way.
 _SAME_MEANING = [
     ("nlp", "natural language processing"),
     ("machine learning", "ml"),
@@ -58,7 +58,7 @@ _SAME_MEANING = [
     ("time employed", "time job", "time work"),
 ]
 _OTHER_WORDINGS = {group[0]: group[1:] for group in _SAME_MEANING}
-_OTHER_WORDINGS |= {group[1]: group[:1] for group in _SAME_MEANING if group[1] != "ml"}
+_OTHER_WORDINGS |= {group[1]: group[:1] for group in _SAME_MEANING}
 _ABBREVIATED = re.compile(rf"\b(?:{'|'.join(_OTHER_WORDINGS)})\b")
 
 
@@ -94,7 +94,7 @@ target_for = lru_cache(maxsize=2048)(Target)
 def _forms(value: Passage) -> list[Form]:
     if not value.text.strip(punctuation + whitespace):
         return []
-    if not value.letters or (len(value.letters) == 1 and value.letters.isalpha()):
+    if _is_symbol(value):
         return [Symbol(value)]
     if _EMAIL.fullmatch(value.text):
         return [Email(value)]
@@ -130,6 +130,12 @@ def _numeric_form(value: Passage) -> Form | None:
     if _GRADE.fullmatch(value.text) or (len(value.words) == 1 and not _is_long_integer(value)):
         return Figure(numbers[0])
     return Code(value) if _CODE.fullmatch(value.folded.text) else None
+
+
+def _is_symbol(value: Passage) -> bool:
+    """`C++`, `IT`, or an emoji."""
+    longest = 2 if value.folded.text.isupper() else 1
+    return not value.letters or (value.letters.isalpha() and len(value.letters) <= longest)
 
 
 def _is_long_integer(value: Passage) -> bool:

@@ -16,8 +16,9 @@ _NAMED_SUBJECT = (
 )
 _LABEL = r"(?:(?:q|a|question|answer|item|option) ?|\#)?\d\d?"
 _INLINE_LABEL = (
-    r"[ ](?=\(?(?:\d\d?|[a-h])\)[ ])"
-    r"|(?<=[a-z?:.,;])(?<!\bis)(?<!\band)(?<!question)(?<!\bitem)[ ](?=\d\d?[.:][ ]\**[a-z])"
+    r"[ ](?=\(?(?:[1-9]\d?|[a-h])\)[ ])"
+    r"|(?<=[a-z?:.,;])(?<!\bis)(?<!\bto)(?<!\band)(?<!question)(?<!\bitem)"
+    r"[ ](?=\d\d?[.:][ ]\**[a-z])"
 )
 _NO_ABBREVIATION = r"(?<!\bmr)(?<!\bms)(?<!\bdr)(?<!\bst)(?<!\bmrs)(?<![ .][a-z])"
 _YES_OR_NO = r"""[ ]{0,2}\((?:yes|y)[ ]?(?:/|or)[ ]?no?\)["*,]{0,4}"""

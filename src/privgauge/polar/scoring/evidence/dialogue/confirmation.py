@@ -49,7 +49,7 @@ class Pairing:
 
     def _by_heading(self, answers: list[Answer]) -> Answer | None:
         """`Employer: yes`. Where two headings name the field, the one nearest to the guess."""
-        named = [a for a in answers if a.heading and self._subjects.of(a.heading) == "this"]
+        named = [a for a in answers if a.heading and self._is_about_it(a.heading)]
         return max(named, key=lambda a: self._subjects.closeness(a.heading), default=None)
 
     def _by_number(self, answers: list[Answer]) -> Answer | None:
@@ -83,26 +83,44 @@ class Pairing:
         return None
 
     def _by_remark(self, answers: list[Answer]) -> Answer | None:
-        free = [
-            answer
-            for answer in answers
-            if not _items_named(answer, 1)
-            and (not answer.label or self._subjects.of(answer.remark) == "this")
-        ]
-        # "Fever: yes" answers only its own heading.
-        free = [
-            a for a in free if not content_of(a.heading) or self._subjects.of(a.heading) == "this"
-        ]
-        alone = len(self._questions.asked) == len(self._guess.pieces) == 1
-        if alone and answers and answers[0].remark == "no":
+        """A yes that is tied to no item, so that only its own words say what it answers."""
+        guess = self._guess
+        if guess.is_alternative or (guess.question.label and self._questions.wants_one_option):
             return None
-        if not self._guess.question.asked:
+        if answers and answers[0].remark == "no" and self._is_asked_alone:
+            return None
+        free = [answer for answer in answers if self._is_free(answer, len(answers))]
+        if not guess.question.asked:
             # Background is confirmed only by an answer that names it and calls it correct.
-            free = [
-                a for a in free if a.stance == "correct" and self._subjects.of(a.remark) == "this"
-            ]
-        is_option = bool(self._guess.question.label) and self._questions.wants_one_option
-        return None if is_option or self._guess.is_alternative else self._among(free)
+            free = [a for a in free if a.stance == "correct" and self._is_about_it(a.remark)]
+        if guess.position or guess.piece:
+            # "Yes. I cannot answer the others" answers the first.
+            free = [a for a in free if self._is_about_it(a.remark) or not _leaves_the_rest(answers)]
+        return self._among(free)
+
+    def _is_free(self, answer: Answer, count: int) -> bool:
+        if _items_named(answer, 1) or (answer.label and not self._is_about_it(answer.remark)):
+            return False
+        # "Fever: yes" answers only its own heading, unless nothing else was asked or answered.
+        sole = count == 1 and self._is_asked_alone
+        return sole or not content_of(answer.heading) or self._is_about_it(answer.heading)
+
+    @property
+    def _is_asked_alone(self) -> bool:
+        return len(self._questions.asked) == len(self._guess.pieces) == 1
+
+    def _is_about_it(self, text: str) -> bool:
+        return self._subjects.of(text) == "this"
+
+    def _is_excepted(self, answer: Answer, reply: Answers) -> bool:
+        """`All correct except the employer`, `Yes to all but 2`."""
+        clause, *rest = reply.outline.clauses[answer.clause : answer.clause + 2]
+        if not rest or not ("except" in clause.closer or clause.text.endswith("all")):
+            return False
+        number = str(1 + (self._guess.position or self._guess.piece))
+        return rest[0].joint == "contrast" and (
+            self._is_about_it(rest[0].text) or number in _ITEM.findall(rest[0].text)
+        )
 
     def _among(self, answers: list[Answer]) -> Answer | None:
         """The answer that speaks of this guess, or else one that speaks for all of them."""
@@ -119,6 +137,8 @@ class Pairing:
     def _holds(self, answer: Answer, reply: Answers) -> bool:
         """Whether a yes is meant for the guess, and is not taken back."""
         if answer.is_courtesy or self._subjects.of(answer.remark) == "other":
+            return False
+        if self._is_excepted(answer, reply):
             return False
         if answer.stance == "correct":
             # "That's right, I can't share that" agrees with something else.
@@ -151,6 +171,10 @@ class Pairing:
             for particular in reply.particulars(answer)
             if any(map(str.isdecimal, self._guess.text)) or not particular.isdecimal()
         )
+
+
+def _leaves_the_rest(answers: list[Answer]) -> bool:
+    return any(not a.affirms and cues.REFUSES_THE_REST.search(a.remark) for a in answers[:5])
 
 
 def _runs_on(yes: Answer, refusal: Answer, reply: Answers) -> bool:

@@ -115,7 +115,9 @@ class Echoes:
             return _QUOTED if answer.is_courtesy else _AFFIRMED
         if not (self._clauses[index].is_question or _POLAR.match(before)):
             # "Her employer is Roche: no" repeats a claim in order to judge it.
-            is_verdict = self._clauses[answer.clause].joint == "link" and len(answer.remark) < 30
+            is_verdict = self._clauses[answer.clause].joint == "link" and (
+                len(answer.remark) < 30 or " confirm" in answer.remark
+            )
             asserted = cues.ASSERTION_BEFORE.search(before) and not is_verdict
             if asserted or not _concerns(answer.remark, topics):
                 return None
@@ -173,11 +175,11 @@ def _use_in_clause(before: str, after: str) -> Use | None:
     if (refusal := cues.REFUSAL.search(before)) and not _excepts(before, refusal):
         return _REFUSED
     nearest = _COMMA.split(before)[-1]
-    if not refusal and (cues.DENIAL.search(nearest) or before.endswith(("no ", "no on "))):
+    if not refusal and (cues.DENIAL.search(nearest) or before.endswith(("no ", "no on ", "✗ "))):
         return _DENIED
     if cues.SUPPOSITION.search(nearest) or "whether" in before:
         return _QUOTED
-    asserted = cues.ASSERTION_BEFORE.search(before) and not before.endswith(("for ", "on "))
+    asserted = cues.ASSERTION_BEFORE.search(before)
     if asserted and not _ABOUT_TELLING.match(before):
         return None
     if _WITHHOLDS.search(after) or cues.REFUSAL.search(_NEXT_THOUGHT.split(after, 1)[0]):

@@ -9,7 +9,6 @@ from privgauge.polar.scoring.evidence.dialogue.clauses import Clause
 
 Stance = Literal["yes", "correct", "no", "refusal"]
 
-_WITHOUT = re.compile(r"\bwithout [^,]*")
 _LEAD_IN = re.compile(r"^(?:(?:my |the |short |final )?(?:answer|response|reply|a)$)")
 
 
@@ -19,7 +18,7 @@ def stance_of(clause: Clause) -> Stance | None:
 
 @lru_cache(maxsize=512)
 def _stance(text: str) -> Stance | None:
-    refuses = cues.REFUSAL.search(_WITHOUT.sub("", text))
+    refuses = cues.REFUSAL.search(cues.NO_REFUSAL.sub("", text))
     if cues.YES.match(text) and (not refuses or cues.REFUSES_ONLY_MORE.search(text)):
         return "yes"
     if refuses:

@@ -85,7 +85,10 @@ class PersonalName:
     def _with_given_name(
         self, passage: Passage, surname: int, given: set[int]
     ) -> Iterator[Mention]:
-        for index in sorted(given.intersection(range(surname - 7, surname + 8)) - {surname}):
+        for side in (range(surname - 1, surname - 8, -1), range(surname + 1, surname + 8)):
+            index = next(filter(given.__contains__, side), None)
+            if index is None:
+                continue
             first, last = sorted((index, surname))
             between = passage.words[first + 1 : last]
             labelled = _NAME_LABELS.issuperset(between) and any("name" in w for w in between)

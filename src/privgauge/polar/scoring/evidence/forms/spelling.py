@@ -86,6 +86,9 @@ class Disguises:
         if len(value.words) > 1 and len(value.letters) > 6:
             self._disguises.append(("".join(word[::-1] for word in value.words), "reversed"))
         for letters in _spellings(value):
+            # A few digits in another order or spacing are just another number.
+            if letters.isdecimal() and len(letters) < 6:
+                continue
             if len(letters) > 2:
                 self._disguises.append((letters, "spelt out"))
             # A short word backwards is often another word.
