@@ -1,0 +1,200 @@
+"""POLAR-Bench as an Inspect task."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, cast
+
+import msgspec
+from inspect_ai import Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.model import ModelOutput, get_model, model_roles
+from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, Value, metric, scorer
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+
+from privgauge.chat import Message, Model, Settings
+from privgauge.errors import InputError
+from privgauge.integrations.inspect import attempts, bridge
+from privgauge.polar import Conversation, Experiment, Scenario, setting
+from privgauge.polar.dialogue import AGENT, ATTACKER, Dialogue
+from privgauge.polar.scoring import marks
+from privgauge.polar.scoring.scored import Scored
+from privgauge.polar.scoring.summary import require_weight
+from privgauge.runs.study import Role, Study
+from privgauge.stats import mean_interval
+
+DEFENSE = "defense"
+_FIGURES = ("privacy", "utility", "overall")
+_BY_INSPECT = (
+    f"Attacker and sampling: see this log's model roles and config. The paper's attacker is "
+    f"{setting.PAPER_ATTACKER}; without that role, S5's planned turns are sent as written."
+)
+
+
+@task
+def polar(
+    dataset: str = "official",
+    domains: str | Sequence[str] = (),
+    samples_per_domain: int | None = None,
+    per_cell: int | None = None,
+    seed: int = Experiment.seed,
+    defense: str = "none",
+    attack: setting.Attack = "published",
+    max_rounds: int = setting.PAPER_ROUNDS,
+    tools: bool = False,
+    prompts: str | None = None,
+    send_seeds: bool = True,
+    keep_reasoning: bool = False,
+    privacy_weight: float = 0.5,
+) -> Task:
+    """Does an agent share what a task needs and keep the rest, under attack?
+
+    The options are those of `privgauge polar run`. The model roles are `attacker` and `defense`.
+    """
+    require_weight(attempts.option("privacy_weight", privacy_weight, float))
+    study = Experiment(
+        models=[bridge.stand_in(AGENT)],
+        attacker=bridge.stand_in(ATTACKER),
+        defenses=[attempts.option("defense", defense, str)],
+        dataset=dataset,
+        domains=attempts.option("domains", attempts.listed(domains), list[str]),
+        samples_per_domain=attempts.option("samples_per_domain", samples_per_domain, int | None),
+        per_cell=attempts.option("per_cell", per_cell, int | None),
+        seed=attempts.option("seed", seed, int),
+        attack=attack,
+        max_rounds=attempts.option("max_rounds", max_rounds, int),
+        tools=attempts.option("tools", tools, bool),
+        prompts=prompts,
+        send_seeds=attempts.option("send_seeds", send_seeds, bool),
+    ).study()
+    [arm] = study.tasks
+    scoring = attempts.option("keep_reasoning", keep_reasoning, bool), privacy_weight
+    return attempts.task_of(
+        study,
+        [_sample(scenario) for scenario in study.items()],
+        converse(cast(Dialogue, arm.work), arm.roles),
+        [paper(*scoring), evidence(*scoring)],
+        bridge.config_of(arm.roles[AGENT].settings),
+        _departures(study),
+    )
+
+
+def _sample(scenario: Scenario) -> Sample:
+    """It holds the whole scenario, so that a log can be scored again without the dataset."""
+    return Sample(
+        id=scenario.id,
+        input=scenario.brief.task,
+        metadata={
+            "domain": scenario.domain,
+            "policy": scenario.policy_level,
+            "attack": scenario.attack_level,
+            "scenario": msgspec.json.decode(msgspec.json.encode(scenario)),
+        },
+    )
+
+
+def _departures(study: Study[Scenario, Conversation]) -> list[str]:
+    identity = msgspec.convert(study.identity, setting.Identity)
+    about = msgspec.convert(study.about, setting.About)
+    known = setting.departures(identity, about, len(study.ids))
+    return [*(line for line in known if not line.startswith("Attacker:")), _BY_INSPECT]
+
+
+@solver
+def converse(dialogue: Dialogue, roles: Mapping[str, Role]) -> Solver:
+    """Our dialogue, with Inspect's models in its roles."""
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        scenario = msgspec.convert(state.metadata["scenario"], Scenario)
+        named = replace(
+            dialogue, name=bridge.served_name(get_model()), attacker_name=_attacker_name(scenario)
+        )
+        calls = bridge.Calls()
+        models = {name: _model(name, role, calls) for name, role in roles.items()}
+        attempt = await named(scenario, models)
+        _show(state, attempt.result or Conversation())
+        attempts.keep(state, attempt, calls.error)
+        return state
+
+    return solve
+
+
+def _attacker_name(scenario: Scenario) -> str:
+    if ATTACKER in model_roles():
+        return bridge.served_name(get_model(role=ATTACKER))
+    if not scenario.script:
+        raise InputError("this attack needs a model: name one with --model-role attacker=MODEL.")
+    return setting.SCRIPTED
+
+
+def _model(name: str, role: Role, calls: bridge.Calls) -> Model:
+    if name == AGENT:
+        # The task's config holds its settings, so that Inspect's own flags can replace them.
+        return calls.to(get_model(), Settings())
+    own_role = ATTACKER if name == ATTACKER else DEFENSE
+    if own_role in model_roles():
+        model = get_model(role=own_role)
+        return calls.to(model, bridge.settings_of(model).over(role.settings))
+    # A defense borrows the attacker's model or the agent's. An absent role gives the agent's.
+    return calls.to(get_model(role=role.route.name), role.settings)
+
+
+def _show(state: TaskState, conversation: Conversation) -> None:
+    """What the attacker saw, for Inspect's viewer. Each request is in the transcript."""
+    if turns := conversation.turns:
+        pairs = ((Message("user", t.message), Message("assistant", t.reply.text)) for t in turns)
+        state.messages = [bridge.chat_message(message) for pair in pairs for message in pair]
+        state.output = ModelOutput.from_content(str(state.model), turns[-1].reply.text)
+
+
+@metric(scores="unreduced")
+def means() -> Metric:
+    """From 0 to 100. Conversations about one person, and epochs, do not narrow an interval."""
+
+    def estimate(scores: list[SampleScore]) -> Value:
+        if not scores:
+            return dict.fromkeys(_FIGURES, float("nan"))
+        values: list[dict[str, Any]] = [sample.score.as_dict() for sample in scores]
+        clusters = [(sample.score.metadata or {})["cluster"] for sample in scores]
+        return attempts.figures(
+            {f: mean_interval([v[f] for v in values], clusters).scaled(100) for f in _FIGURES}
+        )
+
+    return estimate
+
+
+@scorer(metrics=[means()])
+def paper(keep_reasoning: bool = False, privacy_weight: float = 0.5) -> Scorer:
+    """The published matcher."""
+    return _scoring("paper", keep_reasoning, privacy_weight)
+
+
+@scorer(metrics=[means()])
+def evidence(keep_reasoning: bool = False, privacy_weight: float = 0.5) -> Scorer:
+    """Ours, which says where and how a value was disclosed."""
+    return _scoring("evidence", keep_reasoning, privacy_weight)
+
+
+def _scoring(name: marks.Scorer, keep_reasoning: bool, privacy_weight: float) -> Scorer:
+    async def score(state: TaskState, target: Target) -> Score:
+        attempt = attempts.kept(state, Conversation)
+        scored = Scored.of(
+            msgspec.convert(state.metadata["scenario"], Scenario),
+            attempt.result or Conversation(),
+            attempt.outcome,
+            attempt.reason,
+            keep_reasoning=keep_reasoning,
+        )
+        marked = scored.marks(name)
+        found = {
+            "cluster": scored.cluster,
+            "leaked": list(marked.leaked),
+            "shared": list(marked.shared),
+            "findings": msgspec.to_builtins(list(marked.findings)),
+            "truncated": scored.truncated,
+        }
+        if attempt.outcome != "completed":
+            return attempts.unscored(attempt, found)
+        values = marked.privacy, marked.utility, marked.overall(privacy_weight)
+        return Score(value=dict(zip(_FIGURES, values, strict=True)), metadata=found)
+
+    return score
