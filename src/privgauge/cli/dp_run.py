@@ -10,6 +10,7 @@ from privgauge import dp
 from privgauge.cli.console import note, out, say_json
 from privgauge.cli.dp_options import DataFlags
 from privgauge.cli.options import ConnectionFlags, RunFlags, SamplingFlags
+from privgauge.cli.run_report import write_run_report
 from privgauge.dp.sources import REPOSITORY_URL
 from privgauge.report.dp_terminal import results_view
 from privgauge.report.terminal import forecast_view
@@ -134,5 +135,6 @@ def _present(results: dp.Results, export: Path, *, as_json: bool) -> int:
         out.print(results_view(results))
     if written := dp.export(results, export):
         note(f"Exported {plural(len(written), 'file')} to {written[0].parent}")
+    write_run_report(results)
     results.require_measured()
     return 0

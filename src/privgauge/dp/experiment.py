@@ -67,15 +67,16 @@ class Experiment(Selection):
             verdict = PARSERS[parser](answer.reply) if answer else None
             return {"accuracy": verdict == item.problem.question.label}
 
-        receipt = execute(self._study(), execution or Execution(), watch)
+        receipt = execute(self.study(), execution or Execution(), watch)
         results = score(receipt.run.path, parser=parser, arms=[arm.name for arm in receipt.arms])
         return replace(results, shortfalls=receipt.shortfalls)
 
     def forecast(self, execution: Execution | None = None) -> list[Forecast]:
         """Estimate what `run` would still spend. No model is called."""
-        return forecast(self._study(), execution or Execution())
+        return forecast(self.study(), execution or Execution())
 
-    def _study(self) -> Study[Item, Answer]:
+    def study(self) -> Study[Item, Answer]:
+        """The questions and each arm's work, for a runner."""
         routes = [self._route(model) for model in _listed(self.models)]
         seeds = sorted(_listed(self.seeds))
         if not routes or not seeds:

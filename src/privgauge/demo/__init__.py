@@ -18,8 +18,7 @@ FOLDER = Path("runs/demo")
 
 # Short documents and replies keep it to a few minutes on two cores.
 _DOCUMENT_WORDS = (150, 220)
-_REPLY = Settings(max_tokens=80)
-_ANSWER = Settings(max_tokens=200, temperature=0.0)
+_REPLY = Settings(max_tokens=80, temperature=0.0)
 _SEED = 2026
 
 
@@ -46,7 +45,11 @@ def run_demo(
         settings=_REPLY,
     ).run(Execution(out=folder, concurrency=25, progress=progress))
     answers = dp.Experiment(
-        models=[model], track="category-2", data=dp.sample_questions(), settings=_ANSWER
+        models=[model],
+        track="category-2",
+        data=dp.sample_questions(),
+        prompts=Path(__file__).with_name("short-answers.toml"),
+        settings=_REPLY,
     ).run(Execution(out=folder / "dp", progress=progress))
     page = folder / "report.html"
     write_html([conversations, answers], page)
