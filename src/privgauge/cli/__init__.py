@@ -4,6 +4,7 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -43,6 +44,13 @@ def _with_commands(app: App, commands: dict[str, tuple[str, str]]) -> App:
     return app
 
 
+def _as_typed(default: object) -> Any:
+    """A default as one would type it. None leaves it out of the help."""
+    if default is None or default is False or default in ((), ""):
+        return None
+    return " ".join(map(str, default)) if isinstance(default, tuple) else str(default)
+
+
 def _app() -> App:
     app = App(
         name="privgauge",
@@ -50,7 +58,11 @@ def _app() -> App:
         version=__version__,
         help_format="plaintext",
         default_parameter=Parameter(
-            negative=(), consume_multiple=True, json_list=False, json_dict=False
+            negative=(),
+            consume_multiple=True,
+            json_list=False,
+            json_dict=False,
+            show_default=_as_typed,
         ),
         result_action="return_value",
         suppress_keyboard_interrupt=False,
