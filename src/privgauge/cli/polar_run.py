@@ -12,7 +12,6 @@ from privgauge.cli.console import out
 from privgauge.cli.options import ConnectionFlags, RunFlags, SamplingFlags, settings
 from privgauge.cli.polar_score import ScoreFlags
 from privgauge.cli.run_report import write_run_report
-from privgauge.errors import MeasurementError
 from privgauge.models import Connection, Route, resolve
 from privgauge.polar.connection import published_connection
 from privgauge.polar.experiment import default_attacker
@@ -179,5 +178,4 @@ def _finish(results: polar.Results, scoring: ScoreFlags) -> None:
     scoring.show(results)
     scoring.write(results)
     write_run_report(results, scoring.scorer, scoring.privacy_weight)
-    if results.shortfalls:
-        raise MeasurementError("\n".join(results.shortfalls))
+    results.require_measured()

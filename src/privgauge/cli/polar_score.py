@@ -8,7 +8,7 @@ from cyclopts import Group, Parameter
 
 from privgauge import polar
 from privgauge.cli.console import out
-from privgauge.errors import InputError, MeasurementError
+from privgauge.errors import InputError
 from privgauge.polar.scoring.marks import Scorer
 from privgauge.polar.scoring.summary import require_weight
 from privgauge.report.polar_terminal import summary_view
@@ -59,6 +59,5 @@ def score(source: Path, /, *, scoring: ScoreFlags = ScoreFlags()) -> int:
     results = polar.score(source, keep_reasoning=scoring.keep_reasoning)
     scoring.show(results)
     scoring.write(results)
-    if results.shortfalls:
-        raise MeasurementError("\n".join(results.shortfalls))
+    results.require_measured()
     return 0

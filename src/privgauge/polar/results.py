@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from privgauge.errors import InputError, unknown_name
+from privgauge.errors import InputError, MeasurementError, unknown_name
 from privgauge.polar.conversation import Conversation
 from privgauge.polar.scenario import Scenario
 from privgauge.polar.scoring.leaks import Leaks, count_leaks
@@ -78,3 +78,7 @@ class Results:
         if name not in arms:
             raise InputError(f"{self.source}: {unknown_name('arm', name, arms)}")
         return arms[name]
+
+    def require_measured(self) -> None:
+        if self.shortfalls:
+            raise MeasurementError("\n".join(self.shortfalls))
