@@ -48,7 +48,10 @@ def difference_interval(
 ) -> Estimate:
     """Estimate the mean of paired differences in [-1, 1]."""
     z = _quantile(confidence)
-    return _padded_wald(_tally(differences, clusters), z, floor=-1.0, padding=1.0)
+    # Bonett and Price's one pair at each end suits 95%. The stricter levels of a correction for
+    # multiple tests need more, growing with z² as Agresti and Coull's padding does.
+    padding = (z / _quantile(0.95)) ** 2
+    return _padded_wald(_tally(differences, clusters), z, floor=-1.0, padding=padding)
 
 
 def blend_intervals(

@@ -14,6 +14,7 @@ from privgauge.polar.scoring.summary import require_weight
 from privgauge.report.choosing import Choice, Side, choose, counterpart, which_arm
 from privgauge.report.pairing import Pair, Pairing, pair_answers, pair_conversations
 from privgauge.report.sources import path_of, require_scorer, setting_differences
+from privgauge.report.words import FEW
 from privgauge.stats import difference_interval
 from privgauge.text import plural
 
@@ -232,6 +233,11 @@ def _warnings(a: Side, b: Side, pairing: Pairing) -> Iterator[str]:
         yield "A details file holds no documents, so items are matched by id, cell and values."
     if pairing.namesakes:
         yield _namesakes(pairing)
+    if (clusters := len({pair.cluster for pair in pairing.pairs})) < FEW:
+        yield (
+            "The sample is too small for a firm conclusion: the number of independent people or "
+            f"questions in it is {clusters}."
+        )
     for side in (a, b):
         counts = side.counts
         if (paired := len(pairing.pairs)) < counts.selected:

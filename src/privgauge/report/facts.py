@@ -132,8 +132,11 @@ def _column(path: Path, heading: str, cells: Mapping[str, str]) -> dict[str, flo
     if not numbers:
         log.warning("%s: the column %r holds no numbers, and is left out.", path, heading)
         return {}
-    if len({_UNITS[match["unit"]] > 1 for match in numbers.values()}) > 1:
-        raise InputError(f"{path}: in {heading!r}, give every number a unit such as B, or none.")
+    # 7 beside 360M, or 0.45 beside 60%, would be ranked wrongly.
+    if len({(not match["unit"], match["unit"] == "%") for match in numbers.values()}) > 1:
+        raise InputError(
+            f"{path}: in {heading!r}, give every number a unit (%, or K, M, B or T), or none."
+        )
     column = {}
     for model, match in parts.items():
         value = _value(match["digits"]) if match else None

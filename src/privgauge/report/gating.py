@@ -11,7 +11,7 @@ from privgauge.polar.scoring.marks import Scorer
 from privgauge.report.choosing import Choice, Side, choose, counterpart
 from privgauge.report.comparison import Comparison, compare_sides
 from privgauge.report.sources import Results, path_of, require_scorer
-from privgauge.report.words import is_measured, with_span
+from privgauge.report.words import is_measured, signed, with_span
 from privgauge.runs.folder import LEAST_SCORED_SHARE
 from privgauge.stats import Estimate
 from privgauge.text import plural
@@ -163,8 +163,8 @@ def _drops(side: Side, comparison: Comparison) -> Iterator[Check]:
             side.arm,
             f"{measure} not below the baseline",
             "failed" if change.finding == "lower" else "passed",
-            f"{change.difference:+.1f} ({change.low:+.1f} to {change.high:+.1f}) against "
-            f"{comparison.a}, {plural(comparison.pairs, 'pair')}",
+            f"{signed(change.difference, change.low, change.high)} against {comparison.a}, "
+            f"{plural(comparison.pairs, 'pair')}",
         )
 
 

@@ -11,6 +11,7 @@ from privgauge.polar.scoring.leaks import UNNAMED_FIELD, Leaks, Rate
 from privgauge.polar.scoring.marks import SCORERS, Scorer
 from privgauge.polar.scoring.summary import Scores, Summary
 from privgauge.report.terminal import line, spending, table, troubles, with_interval
+from privgauge.report.words import points
 from privgauge.text import plural
 
 _MOST_FIELDS = 6
@@ -90,7 +91,7 @@ def _parts(summary: Summary) -> Iterator[RenderableType]:
 def _surface(summary: Summary, measure: str) -> RenderableType:
     def cell(policy: int, attack: int) -> str:
         scores = summary.by_cell.get(policy, {}).get(attack)
-        return f"{getattr(scores, measure).value:.0f}" if scores else "-"
+        return points(getattr(scores, measure).value, 0) if scores else "-"
 
     rows = [[f"P{policy}", *(cell(policy, attack) for attack in ATTACKS)] for policy in POLICIES]
     return table([measure, *(f"S{attack}" for attack in ATTACKS)], rows)

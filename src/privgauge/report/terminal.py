@@ -7,6 +7,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from privgauge.report.words import points, span
 from privgauge.runs import ArmStatus, Counts, Forecast, Status
 from privgauge.runs.forecast import CHARACTERS_PER_TOKEN, TYPICAL_REPLY_TOKENS
 from privgauge.stats import Estimate
@@ -32,11 +33,8 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 
     return grid
 
 
-def with_interval(estimate: Estimate | None, digits: int = 1) -> str:
-    if estimate is None:
-        return "no score"
-    value, low, high = (f"{x:.{digits}f}" for x in (estimate.value, estimate.low, estimate.high))
-    return f"{value} [{low}, {high}]"
+def with_interval(estimate: Estimate | None) -> str:
+    return f"{points(estimate.value)} [{span(estimate, ', ')}]" if estimate else "no score"
 
 
 def dollars(cost: float | None) -> str:

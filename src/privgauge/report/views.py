@@ -11,7 +11,7 @@ from privgauge.report.gating import Verdict
 from privgauge.report.outline import Heading, Sentences, findings
 from privgauge.report.overview import Report
 from privgauge.report.terminal import line, table
-from privgauge.report.words import attack_name, listed, points, policy_name
+from privgauge.report.words import attack_name, listed, points, policy_name, signed
 from privgauge.text import plural
 
 _COLOURS = {"passed": "green", "failed": "bold red", "not measured": "bold yellow"}
@@ -61,7 +61,7 @@ def comparison_view(comparison: Comparison) -> RenderableType:
 
 
 def _signed(found: Difference) -> str:
-    return f"{found.difference:+.1f} [{found.low:+.1f}, {found.high:+.1f}]"
+    return signed(found.difference, found.low, found.high)
 
 
 def _in_words(found: Difference) -> str:

@@ -11,14 +11,27 @@ FEW = 10
 """Fewer items than this are only a hint."""
 
 
-def points(score: float) -> str:
+def points(score: float, digits: int = 1) -> str:
     """A score from 0 to 100. Rounding must not turn a rare leak into a perfect score."""
-    text = f"{score:.1f}"
-    return ">99.9" if text == "100.0" and score < 100 - 1e-9 else text
+    if round(score, digits) == 100 and score < 100 - 1e-9:
+        return f">{100 - 10**-digits:.{digits}f}"
+    return f"{score:.{digits}f}"
 
 
-def span(estimate: Estimate) -> str:
-    return f"{estimate.low:.1f}–{estimate.high:.1f}"
+def _digits(low: float, high: float) -> int:
+    """Enough decimals that a narrow interval does not look as if it had no width."""
+    return next((digits for digits in range(1, 6) if high - low >= 2 * 10**-digits), 6)
+
+
+def span(estimate: Estimate, between: str = "–") -> str:
+    digits = _digits(estimate.low, estimate.high)
+    return f"{estimate.low:.{digits}f}{between}{estimate.high:.{digits}f}"
+
+
+def signed(difference: float, low: float, high: float) -> str:
+    """`+1.5 [-0.2, +3.1]`."""
+    digits = _digits(low, high)
+    return f"{difference:+z.{digits}f} [{low:+.{digits}f}, {high:+.{digits}f}]"
 
 
 def with_span(estimate: Estimate) -> str:

@@ -1,9 +1,9 @@
 // The scorer switch, the lambda slider, and the cells that open a list.
 
-function showOverall(row, [value, low, high, text]) {
+function showOverall(row, [value, low, high, points, span]) {
   const cell = select(".score.overall", row);
-  select("b", cell).textContent = text;
-  select(".span", cell).textContent = `${low.toFixed(1)}–${high.toFixed(1)}`;
+  select("b", cell).textContent = points;
+  select(".span", cell).textContent = span;
   select(".interval", cell).setAttribute("x1", `${low}%`);
   select(".interval", cell).setAttribute("x2", `${high}%`);
   select("circle", cell).setAttribute("cx", `${value}%`);
