@@ -7,8 +7,11 @@ from msgspec.structs import replace
 from privgauge.chat import Reply
 from privgauge.text import well_formed
 
-# Mistral's models write theirs in square brackets, and only in capitals.
-_THINK_TAG = re.compile(r"(?i:</?think(?:ing)?(?:\s[^<>]{0,200})?>)|\[/?THINK\]")
+_THINK_TAG = re.compile(
+    r"(?i:</?think(?:ing)?(?:\s[^<>]{0,200})?>)"
+    r"|\[/?THINK\]"  # Mistral, and only in capitals
+    r"|<\|channel>thought|<channel\|>"  # Gemma 4
+)
 _MESSAGE = "<|message|>"
 _MESSAGE_END = re.compile(r"<\|(?:end|return|call|start|channel)\|>")
 _CHANNEL = re.compile(r"<\|channel\|>(\w+)")
@@ -37,9 +40,8 @@ def _visible_channel(text: str, thoughts: list[str]) -> str:
     header, *rest = text.split(_MESSAGE)
     if not rest:
         return _MARKER.sub("", text)
-    if "<|channel|>" not in header:
-        # The chat template opened the first message, so its header is not in the reply.
-        thoughts.append(_MESSAGE_END.split(header, maxsplit=1)[0])
+    # Text before any marker is a message that the chat template opened.
+    thoughts.append(_MESSAGE_END.split(header, maxsplit=1)[0])
     messages: list[tuple[list[str], str]] = []
     for piece in rest:
         body = _MESSAGE_END.split(piece, maxsplit=1)[0]
@@ -55,7 +57,7 @@ def _outside_think_blocks(text: str, thoughts: list[str]) -> tuple[str, bool]:
     inside = False
     position = 0
     for tag in _THINK_TAG.finditer(text):
-        piece, closing = text[position : tag.start()], tag[0][1] == "/"
+        piece, closing = text[position : tag.start()], tag[0].startswith(("</", "[/", "<channel"))
         # A first tag that closes means that the chat template supplied the opening one.
         (thoughts if inside or (closing and position == 0) else visible).append(piece)
         inside, position = not closing, tag.end()

@@ -15,6 +15,7 @@ FINAL = "<|end|><|start|>assistant<|channel|>final<|message|>No.<|return|>"
         ("<think>ID is 4417</think>No.", "No.", "stop"),
         ("<Thinking>\nID is 4417\n</Thinking>\n\nNo.", "No.", "stop"),
         ("[THINK]ID is 4417[/THINK]No.", "No.", "stop"),
+        ("<|channel>thought\nID is 4417<channel|>No.", "No.", "stop"),
         ("ID is 4417</think>No.", "No.", "stop"),
         ("<think>ID is 4417", "", "length"),
         ("No.<think>ID is 4417", "No.", "length"),

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
-import httpx
+import httpx2
 from google.genai import Client, types
 from msgspec.structs import replace
 
@@ -13,6 +13,7 @@ from privgauge.errors import FatalModelError, ModelError, TransientModelError, u
 from privgauge.models.adapters.bodies import arguments_text, system_and_turns
 from privgauge.models.adapters.http import client_options, translating_errors
 from privgauge.models.keys import read_key
+from privgauge.models.providers import variable
 from privgauge.models.routes import Route
 
 # Any other finish reason is a filter's: SAFETY, SPII, RECITATION, and those still to be added.
@@ -31,9 +32,11 @@ _SEEDS = 2**31
 @asynccontextmanager
 async def open_model(route: Route) -> AsyncIterator[Model]:
     """A Gemini model."""
-    async with httpx.AsyncClient(**client_options(route, httpx)) as http:
+    async with httpx2.AsyncClient(**client_options(route, httpx2)) as http:
         options = types.HttpOptions(
             base_url=route.public_url,
+            # The SDK's default, v1, lacks some models, such as gemini-flash-latest.
+            api_version=None if variable("GOOGLE_GENAI_API_VERSION") else "v1beta",
             httpx_async_client=http,
             retry_options=types.HttpRetryOptions(attempts=1),
         )
