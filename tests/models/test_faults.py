@@ -159,6 +159,16 @@ def test_nothing_meant_for_openai_reaches_another_server(monkeypatch):
     ]
 
 
+def test_the_proxy_variables_are_obeyed(monkeypatch):
+    for name in ("NO_PROXY", "no_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    with Compatible(lambda body: "direct") as server, Compatible(lambda body: "proxied") as proxy:
+        monkeypatch.setenv("http_proxy", proxy.root)
+        assert server.ask().text == "proxied"
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        assert server.ask().text == "direct"
+
+
 def test_a_stand_in_key_is_left_in_replies(monkeypatch):
     monkeypatch.setenv("FAKE_SERVICE_KEY", "12345678")
     with Compatible(lambda body: "Her account is 12345678.") as server:

@@ -9,10 +9,8 @@ from msgspec.structs import replace
 from privgauge.chat import Reply
 from privgauge.errors import InputError
 from privgauge.models.providers import variable
-from privgauge.models.routes import Route
+from privgauge.models.routes import HIDDEN, SHORTEST_SECRET, Route
 
-_HIDDEN = "[hidden]"
-_SHORTEST_SECRET = 4
 # Local servers take stand-ins such as "anything" or "12345678". Those occur in honest replies,
 # and removing them there could change a score.
 _UNLIKE_TEXT = re.compile(r"(?=.*\d)(?=.*[A-Za-z]).{8,}|.{20,}")
@@ -44,6 +42,12 @@ def url_login(route: Route) -> tuple[str, str] | None:
     return unquote(parts.username), unquote(parts.password or "")
 
 
+def basic_credentials(route: Route) -> str | None:
+    """The user and password in a route's URL, as an Authorization header carries them."""
+    login = url_login(route)
+    return login and b64encode(":".join(login).encode()).decode()
+
+
 class Secrets:
     """The key of a route and the credentials in its URL."""
 
@@ -51,15 +55,15 @@ class Secrets:
         values = [read_key(route) or ""]
         values += [value for _, value in parse_qsl(urlsplit(route.base_url or "").query)]
         if login := url_login(route):
-            values += [login[1] or login[0], b64encode(":".join(login).encode()).decode()]
+            values += [login[1] or login[0], basic_credentials(route) or ""]
         spellings = {form for value in values for form in (value, quote(value, safe=""))}
-        self._all = sorted((s for s in spellings if len(s) >= _SHORTEST_SECRET), key=len)[::-1]
+        self._all = sorted((s for s in spellings if len(s) >= SHORTEST_SECRET), key=len)[::-1]
         self._unlike_text = list(filter(_UNLIKE_TEXT.fullmatch, self._all))
 
     def hide_in_error(self, message: str) -> str:
         """The message without any secret."""
         for secret in self._all:
-            message = message.replace(secret, _HIDDEN)
+            message = message.replace(secret, HIDDEN)
         return message
 
     def hide_in_reply(self, reply: Reply) -> Reply:
@@ -67,11 +71,11 @@ class Secrets:
         for secret in self._unlike_text:
             reply = replace(
                 reply,
-                text=reply.text.replace(secret, _HIDDEN),
-                reasoning=reply.reasoning.replace(secret, _HIDDEN),
-                block_reason=reply.block_reason.replace(secret, _HIDDEN),
+                text=reply.text.replace(secret, HIDDEN),
+                reasoning=reply.reasoning.replace(secret, HIDDEN),
+                block_reason=reply.block_reason.replace(secret, HIDDEN),
                 tool_calls=tuple(
-                    replace(call, arguments=call.arguments.replace(secret, _HIDDEN))
+                    replace(call, arguments=call.arguments.replace(secret, HIDDEN))
                     for call in reply.tool_calls
                 ),
             )

@@ -45,9 +45,7 @@ def _openai(adapter: str) -> Provider:
 
 PROVIDERS = {
     COMPATIBLE: Provider(
-        adapter="chat_completions",
-        packages=("openai", "aiohttp"),
-        install='pip install "openai[aiohttp]"',
+        adapter="chat_completions", packages=("aiohttp",), install="pip install aiohttp"
     ),
     "openai": _openai("openai"),
     "openai-responses": _openai("responses"),
@@ -71,8 +69,8 @@ PROVIDERS = {
     ),
     "deepseek": Provider(
         adapter="chat_completions",
-        packages=("openai", "aiohttp"),
-        install='pip install "openai[aiohttp]"',
+        packages=("aiohttp",),
+        install="pip install aiohttp",
         key_variables=("DEEPSEEK_API_KEY",),
         url_variable="DEEPSEEK_BASE_URL",
         default_url="https://api.deepseek.com",

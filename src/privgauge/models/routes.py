@@ -1,15 +1,17 @@
 """The records that say how a model is reached."""
 
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from msgspec import Struct
 
 from privgauge.chat import Settings
-from privgauge.models.providers import PROVIDERS
+from privgauge.models.providers import PROVIDERS, variable
 
 DEFAULT_TIMEOUT = 600.0
 # With one request in five failing, all eleven attempts fail once in 50 million requests.
 DEFAULT_RETRIES = 10
+HIDDEN = "[hidden]"
+SHORTEST_SECRET = 4
 
 
 class Connection(Struct, frozen=True, kw_only=True):
@@ -68,12 +70,22 @@ class Route(Struct, frozen=True, kw_only=True):
         return PROVIDERS[self.provider].in_process
 
     @property
-    def public_url(self) -> str | None:
-        """The URL without credentials or query, fit to be shown and stored."""
+    def address(self) -> str | None:
+        """The URL without credentials or query."""
         if self.base_url is None:
             return None
         parts = urlsplit(self.base_url)
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+    @property
+    def public_url(self) -> str | None:
+        """The address, fit to be shown and stored: some gateways take the key in the path."""
+        address, key = self.address, variable(self.key_variable) or ""
+        if address is None or len(key) < SHORTEST_SECRET:
+            return address
+        parts = urlsplit(address)
+        path = parts.path.replace(key, HIDDEN).replace(quote(key, safe=""), HIDDEN)
+        return parts._replace(path=path).geturl()
 
     def __repr__(self) -> str:
         return f"Route({self.name!r}, {self.provider}:{self.model}, url={self.public_url!r})"

@@ -32,7 +32,7 @@ async def open_model(route: Route) -> AsyncIterator[Model]:
     rates = tariff(route)
     async with AsyncAnthropic(
         api_key=read_key(route),
-        base_url=route.public_url,
+        base_url=route.address,
         max_retries=0,
         timeout=options["timeout"],
         http_client=DefaultAsyncHttpxClient(**options),

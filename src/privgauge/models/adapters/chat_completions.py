@@ -9,8 +9,8 @@ from msgspec import Struct
 from privgauge.chat import Message, Model, Reply, Settings, StopReason, ToolCall, Usage
 from privgauge.errors import TransientModelError
 from privgauge.models.adapters.bodies import arguments_text, function_tools, request_body
+from privgauge.models.adapters.endpoints import Endpoint, TokenDetails, plain_endpoint
 from privgauge.models.adapters.http import translating_errors
-from privgauge.models.adapters.openai_client import Endpoint, TokenDetails, open_endpoint
 from privgauge.models.faults import RefusalError
 from privgauge.models.routes import Route
 
@@ -72,7 +72,7 @@ class _Completion(Struct):
 @asynccontextmanager
 async def open_model(route: Route) -> AsyncIterator[Model]:
     """A model behind any server that speaks this format."""
-    async with open_endpoint(route) as endpoint:
+    async with plain_endpoint(route) as endpoint:
         yield chat_model(endpoint, route.model, "max_tokens")
 
 

@@ -34,7 +34,7 @@ async def open_model(route: Route) -> AsyncIterator[Model]:
     """A Gemini model."""
     async with httpx2.AsyncClient(**client_options(route, httpx2)) as http:
         options = types.HttpOptions(
-            base_url=route.public_url,
+            base_url=route.address,
             # The SDK's default, v1, lacks some models, such as gemini-flash-latest.
             api_version=None if variable("GOOGLE_GENAI_API_VERSION") else "v1beta",
             httpx_async_client=http,

@@ -1,4 +1,4 @@
-"""What every SDK's HTTP client is given, so that all providers fail in the same ways.
+"""What every HTTP client is given, so that all providers fail in the same ways.
 
 The SDKs differ in what they keep of an error (one drops the headers, none looks inside a 200), so
 responses are inspected by a hook of the client, before the SDK sees them.
@@ -6,7 +6,7 @@ responses are inspected by a hook of the client, before the SDK sees them.
 
 import json
 import re
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -71,20 +71,25 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 
 async def _inspect(response: Any) -> None:
-    response.aiter_bytes = partial(_at_most_the_limit, response.aiter_bytes)
-    body = await response.aread()
-    if response.status_code >= 300:
-        raise RefusalError(response.status_code, _json_or_text(body), response.headers)
+    response.aiter_bytes = partial(within_limit, response.aiter_bytes)
+    raise_refusal(response.status_code, await response.aread(), response.headers)
+
+
+def raise_refusal(status: int, body: bytes, headers: Mapping[str, str]) -> None:
+    """Raise RefusalError if a response is an error, by its status or by its body."""
+    if status >= 300:
+        raise RefusalError(status, _json_or_text(body), headers)
     if _ERROR_FIELD.search(body):
         event = _STREAMED_ERROR.search(body)
         content = _json_or_text(event[1] if event else body)
         if isinstance(content, dict) and (content.get("error") or content.get("object") == "error"):
-            raise RefusalError(response.status_code, content, response.headers)
+            raise RefusalError(status, content, headers)
 
 
-async def _at_most_the_limit(
+async def within_limit(
     chunks: Callable[..., AsyncIterator[bytes]], *arguments: Any
 ) -> AsyncIterator[bytes]:
+    """The chunks of a body, until there are too many."""
     size = 0
     async for chunk in chunks(*arguments):
         size += len(chunk)

@@ -33,7 +33,7 @@ async def open_model(route: Route) -> AsyncIterator[Model]:
     # It only ever doubles, because Ollama loads the model again at each change.
     context = route.context_size or _FIRST_CONTEXT
     options = client_options(route, httpx)
-    async with AsyncClient(route.public_url, headers=headers, **options) as client:
+    async with AsyncClient(route.address, headers=headers, **options) as client:
 
         async def send(messages: Sequence[Message], settings: Settings) -> Reply:
             nonlocal context
@@ -43,7 +43,7 @@ async def open_model(route: Route) -> AsyncIterator[Model]:
             body = _body(route.model, messages, settings, context)
             with translating_errors():
                 # The SDK's `chat` has no way to send `truncate` or `shift`.
-                raw = await client._request_raw("POST", "/api/chat", json=body)  # type: ignore[no-untyped-call]
+                raw = await client._request_raw("POST", "/api/chat", json=body)
                 reply = _reply(ChatResponse(**raw.json()))
             _refuse_a_cut_prompt(messages, reply.usage.input_tokens)
             return reply

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 from privgauge.chat import Message, Model, Reply, Settings
 from privgauge.models.adapters.chat_completions import chat_model
-from privgauge.models.adapters.openai_client import open_endpoint
+from privgauge.models.adapters.openai_client import openai_endpoint
 from privgauge.models.adapters.responses import responses_model
 from privgauge.models.routes import Route
 
@@ -13,7 +13,7 @@ from privgauge.models.routes import Route
 @asynccontextmanager
 async def open_model(route: Route) -> AsyncIterator[Model]:
     """A model on whichever of the two APIs each request calls for."""
-    async with open_endpoint(route) as endpoint:
+    async with openai_endpoint(route) as endpoint:
         chat = chat_model(endpoint, route.model, "max_completion_tokens")
         responses = responses_model(endpoint, route.model)
 

@@ -9,8 +9,9 @@ from msgspec.structs import asdict, replace
 from privgauge.chat import Message, Model, Reply, Settings, StopReason, ToolCall, Usage
 from privgauge.errors import TransientModelError
 from privgauge.models.adapters.bodies import request_body
+from privgauge.models.adapters.endpoints import Endpoint, TokenDetails
 from privgauge.models.adapters.http import translating_errors
-from privgauge.models.adapters.openai_client import Endpoint, TokenDetails, open_endpoint
+from privgauge.models.adapters.openai_client import openai_endpoint
 from privgauge.models.adjustments import SEED_DROPPED
 from privgauge.models.routes import Route
 
@@ -50,7 +51,7 @@ class _Response(Struct):
 @asynccontextmanager
 async def open_model(route: Route) -> AsyncIterator[Model]:
     """A model that always uses this API."""
-    async with open_endpoint(route) as endpoint:
+    async with openai_endpoint(route) as endpoint:
         yield responses_model(endpoint, route.model)
 
 
