@@ -178,6 +178,7 @@ def generate(*, count: int, out: Path, seed: int = 0, difficulty: int = 2) -> in
     true = sum(question.label for question in questions)
     about = plural(len({question.function_id for question in questions}), "function")
     say(
-        f"Wrote {plural(count, 'question')} about {about} to {out}: {true} true, {count - true} false."
+        f"Wrote {plural(count, 'question')} about {about} to {out}: "
+        f"{true} true, {count - true} false."
     )
     return 0

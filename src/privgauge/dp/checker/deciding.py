@@ -39,7 +39,10 @@ def _decide(claim: Claim) -> Verdict:
             f"No witness was found, and no proof: {error}.",
             assumptions=claim.assumptions,
         )
-    reason = f"The sensitivity is at most {proof.sensitivity} for {proof.sizes}, and the noise covers it."
+    reason = (
+        f"The sensitivity is at most {proof.sensitivity} for {proof.sizes}, "
+        f"and the noise covers it."
+    )
     return Verdict(None, "holds", reason, proof=proof, assumptions=claim.assumptions)
 
 

@@ -109,7 +109,10 @@ def _bound(
     moving = rewritten
     if rewritten.is_polynomial(*free):
         moving = algebra.expanded(rewritten).as_independent(_CHANGED, as_Add=True)[1]
-    argument = f"write t for the changed element, {', '.join(meanings)}; it is then {show(rewritten)}, and only t moves"
+    argument = (
+        f"write t for the changed element, {', '.join(meanings)}; "
+        f"it is then {show(rewritten)}, and only t moves"
+    )
     return conclude(
         "One element against the rest",
         argument,

@@ -117,7 +117,10 @@ def touched_terms(subject: Expr, fold: Statistic, setting: Lowering, best: BestB
             own,
         )
         return
-    argument = f"one element enters at most {max(map(len, groups))} of the terms {term}, and moves them by {show(own)} in all"
+    argument = (
+        f"one element enters at most {max(map(len, groups))} of the terms {term}, "
+        f"and moves them by {show(own)} in all"
+    )
     if drift != 0:
         argument += f"; what the terms share moves each of the {show(fold.count)} by {show(drift)}"
     yield conclude("Few terms touched", argument, subject, own + fold.count * drift, *premises)
@@ -127,7 +130,10 @@ def touched_terms(subject: Expr, fold: Statistic, setting: Lowering, best: BestB
         and not fold.body.has(fold.index)
         and _are_shifts(slots, setting)
     ):
-        argument = f"the terms {term} that hold one element are bounded together, at the ends of the data too"
+        argument = (
+            f"the terms {term} that hold one element are bounded together, "
+            f"at the ends of the data too"
+        )
         yield conclude("Few terms touched", argument, subject, _joint_change(fold, slots, setting))
 
 
@@ -208,7 +214,10 @@ def pairs(subject: Expr, fold: Statistic, setting: Lowering, _best: BestBound) -
     each = larger(changes, setting.region)
     has_diagonal = inner.low != i + 1 and inner.high != i - 1
     diagonal = _change(put(term, {j: i, theirs: mine}), mine, setting) if has_diagonal else S.Zero
-    argument = f"an element meets each of {show(size - 1)} others in terms {show(term)}, moving them by {show(each)}, and its term with itself by {show(diagonal)}"
+    argument = (
+        f"an element meets each of {show(size - 1)} others in terms {show(term)}, "
+        f"moving them by {show(each)}, and its term with itself by {show(diagonal)}"
+    )
     yield conclude("Sum over pairs", argument, subject, (size - 1) * each + diagonal)
 
 
@@ -240,7 +249,10 @@ def norm(subject: Expr, fold: Statistic, power: Expr, setting: Lowering) -> Boun
     else:
         return
     length = settle(weight * column, setting.region) ** (1 / power)
-    argument = f"it is the {show(power)}-norm of an affine map of the data, each column of which has norm at most {show(length)}"
+    argument = (
+        f"it is the {show(power)}-norm of an affine map of the data, "
+        f"each column of which has norm at most {show(length)}"
+    )
     yield conclude(
         "Norm of a linear map", argument, subject, length * (setting.data_high - setting.data_low)
     )
@@ -268,7 +280,10 @@ def one_factor(subject: Expr, fold: Statistic, setting: Lowering, _best: BestBou
     if len(slots) == 1 and not shared_by(fold, setting):
         own = _change(fold.body, slots[0].symbol, setting)
         rest = upper_magnitude(fold.body, setting.region, setting.inner) ** (fold.count - 1)
-        argument = f"one element moves one factor by {show(own)}, and the others multiply to at most {show(rest)}"
+        argument = (
+            f"one element moves one factor by {show(own)}, "
+            f"and the others multiply to at most {show(rest)}"
+        )
         yield conclude("Product", argument, subject, own * rest)
 
 

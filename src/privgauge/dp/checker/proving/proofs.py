@@ -131,7 +131,11 @@ def _prove_sizes(claim: Claim, least: int, greatest: int | None) -> _Part:
     for bound in known.bounds():
         if _is_within(bound.value, tolerated, power, terms):
             allowed = f"S{'^2' * (power == 2)} <= {show(tolerated)}"
-            fit = f"Noise of {claim.convention} {show(noise)} gives {show(guarantee)}-{claim.mechanism.notion} if {allowed}, and S <= {show(bound.value)} meets that."
+            fit = (
+                f"Noise of {claim.convention} {show(noise)} gives "
+                f"{show(guarantee)}-{claim.mechanism.notion} if {allowed}, "
+                f"and S <= {show(bound.value)} meets that."
+            )
             return _Part(bound.value, [*known.definitions(), *bound.steps, fit])
         found.append(bound.value)
     if not found:
@@ -139,7 +143,8 @@ def _prove_sizes(claim: Claim, least: int, greatest: int | None) -> _Part:
     limit = show(plain(tolerated ** sympy.Rational(1, power)))
     shown = ", ".join(dict.fromkeys(map(show, found)))
     raise NotProvedError(
-        f"the noise covers a sensitivity of {limit}, and no proved bound ({shown}) was shown to be within that"
+        f"the noise covers a sensitivity of {limit}, "
+        f"and no proved bound ({shown}) was shown to be within that"
     )
 
 

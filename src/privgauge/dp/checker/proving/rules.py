@@ -144,7 +144,10 @@ class Rules:
             start = high - stride if direction == bend else low
             rise = put(outer, {_ARGUMENT: start + stride}) - put(outer, {_ARGUMENT: start})
             shape = "convex" if bend > 0 else "concave"
-            argument = f"{about} is monotone and {shape}, so a step of {show(stride)} counts most when it starts at {show(start)}"
+            argument = (
+                f"{about} is monotone and {shape}, so a step of {show(stride)} "
+                f"counts most when it starts at {show(start)}"
+            )
             yield conclude("Convex or concave function", argument, subject, direction * rise, step)
             return
         rate = outer.args[0].coeff(_ARGUMENT) if isinstance(outer, sympy.sin | sympy.cos) else 0
