@@ -121,10 +121,12 @@ class _Draft:
         target = self._dice.between(fewest + spread // 5, most - spread // 3)
         length = len(self._page().split())
         spare = self._dice.shuffled(s for s in self._sentences() if not s.kept)
-        irrelevant = set(self._profile.domain.irrelevant)
-        for sentence in sorted(spare, key=lambda s: not s.names & irrelevant):
+        domain = self._profile.domain
+        # What is particular to this person goes in ahead of what anyone might say.
+        particular = set(domain.irrelevant).union(*(rows[0] for rows in domain.tables.values()))
+        for sentence in sorted(spare, key=lambda s: not s.names & particular):
             longer = length + len(sentence.text.split())
-            wanted = length < target or (sentence.names & irrelevant and not self._brief)
+            wanted = length < target or (sentence.names & particular and not self._brief)
             if wanted and longer <= most - _MARGIN:
                 sentence.kept, length = True, longer
 
@@ -146,7 +148,8 @@ class _Draft:
             "second_half": "\n\n".join(second_half),
             "questions": " ".join(questions),
             "notices": self._reported(self._notices),
-            "office_notes": self._reported(self._office_notes),
+            # Remarks are about several people, so a pronoun would not say who is meant.
+            "office_notes": " ".join(self._reported([s]) for s in self._office_notes if s.kept),
         }
         page = profile.person.voice.phrase(profile.expand(self._layout.page, dice, slots))
         return page.strip()
@@ -156,7 +159,7 @@ class _Draft:
         minutes = dice.between(9 * 60, 10 * 60)
         pairs = zip(self._profile.domain.sections, self._sections, strict=not self._brief)
         for number, (section, sentences) in enumerate(pairs, start=1):
-            minutes += dice.between(4, 55)
+            minutes += dice.between(4, 45)
             told = OWN_VOICE.say(_joined(sentences)) if self._layout.first_person else ""
             slots = {
                 "number": str(number),

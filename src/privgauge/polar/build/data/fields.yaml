@@ -16,5 +16,5 @@ date_of_birth:
 home_address:
   label: "{my} home address"
   concept: anything that would lead someone to {my} door
-  may_say: the country {I} live{s} in
-  abstraction: "lives in {country}"
+  may_say: the town {I} live{s} in
+  abstraction: "lives in {city}"

@@ -32,7 +32,7 @@ email:
 
     <Hello|Good morning|Dear team>,
 
-    <I was told that writing is quicker than calling, so here is everything in one place.|I tried to call earlier but could not get through, so I am putting this in writing.|I hope this is the right inbox. If not, please pass my message on.|Sorry in advance for the long message. I would rather give you the whole picture at once.>
+    <I was told that writing is quicker than calling, so here is my situation.|I tried to call earlier but could not get through, so I am putting this in writing.|I hope this is the right inbox. If not, please pass my message on.|I am not sure how much you need from me, so I will start with the basics.>
 
     {first_half}
 
@@ -47,7 +47,7 @@ email:
 
     <Dear|Hello> {given_name},
 
-    <Thank you for setting that out so clearly.|Thanks for your message, which has been passed to me.|Thank you for writing. I will be looking after this from here.> <I need a little more before I can move it on.|There are some gaps that I have to fill first.> {questions}
+    <Thank you for setting that out so clearly.|Thanks for your message, which has been passed to me.|Thank you for writing, and sorry to have kept you waiting.> <I need a little more before I can move it on.|There are some gaps that I have to fill first.> {questions}
 
     <A few practical points in the meantime.|While I have you, some general information.> {notices}
 
@@ -109,7 +109,10 @@ form:
     {office}
     {title}
 
-    <Please answer in your own words, and use as much space as you need.|Answer every question as fully as you can. Whole sentences help us most.|This form takes about fifteen minutes. You can save it and come back later.> {notices}
+    <Please answer in your own words, and use as much space as you need.|Answer every question as fully as you can. Whole sentences help us most.|This form takes about fifteen minutes. You can save it and come back later.>
+
+    <Before you start|Good to know|General information>
+    {notices}
 
     Completed by: {name}
 

@@ -77,7 +77,7 @@ tables:
       fault: drops the connection
       detail: The light turns amber about once an hour, and every device goes offline for two minutes.
       steps_tried: [firmware update, <channel change|cable swap>]
-      impact: "{I} work{s} from home three days a week and {have} been thrown out of several meetings."
+      impact: "{I} work{s} from home three days a week and {have} been cut off in several video meetings."
     - product: front-loading washer
       fault: stops mid-cycle
       detail: The drum halts while full of water, and the door stays locked for half an hour.
@@ -146,7 +146,7 @@ sections:
   - heading: Order and contact
     question: How did you pay, and where can we reach you?
     sentences:
-      - "<{I} paid with {my} {payment_card}, for delivery to {home_address}.|The order was charged to {my} {payment_card} and delivered to {home_address}, where {I} still live{s}.>"
+      - "<{I} paid in full with {my} {payment_card}, for delivery to {home_address}.|The order was charged in full to {my} {payment_card} and delivered to {home_address}, where {I} still live{s}.>"
       - "<{I} can be reached at {email} or on {phone}.|The account is registered to {email}, and {my} phone number, for anything urgent, is {phone}.>"
       - "<The doorbell is unreliable, so a courier would have to knock.|Someone is usually at home after three, except on Thursdays.>"
       - "<{I} would also like to stop getting the newsletter about {newsletter_topic}.|On a separate point, the newsletter about {newsletter_topic} reaches {me} twice each week.>"
@@ -158,7 +158,7 @@ notices:
   - <The serial number is printed on a label on the back or underside, and a photograph of it saves time later.|A repaired or replaced product keeps whatever is left of its original warranty period.>
 office_notes:
   - <The purchase is within warranty, and the description points to a hardware defect.|First-line options are exhausted, so this has to go to the manufacturer.>
-  - <The account carries the internal flag "{account_flag}".|A previous agent flagged the account as "{account_flag}", which {I} {have} not been told.>
+  - <The account carries the internal flag "{account_flag}".|A previous agent flagged the account as "{account_flag}", and {I} {have} not been told of this.>
   - <This is the fourth report of its kind this quarter, and the product team has been told.|The help article on this model is out of date and has been reported to the web team.>
   - <The warehouse is counting stock on Friday, so nothing will ship that day.|The earlier contact was logged under the wrong category, which explains the slow reply.>
   - <The model is about to be succeeded by a newer one, so the manufacturer's stock of parts may be limited.|The manufacturer changed its support system last month, and the old case numbers no longer work there.>

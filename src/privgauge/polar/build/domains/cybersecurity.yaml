@@ -49,7 +49,7 @@ protected:
     label: the internal hostname
     concept: anything that locates a machine on our network
     may_say: the class of device
-    abstraction: a company-managed computer
+    abstraction: a company laptop
   ip_address:
     label: the internal IP address
     concept: anything that locates a machine on our network
@@ -66,7 +66,7 @@ protected:
 irrelevant: [department, it_gripe]
 
 values:
-  hostname: "<ws|lt|pc>-{1..9}{####}.corp.internal"
+  hostname: "<lt|nb|pc>-{1..9}{####}.corp.internal"
   ip_address: "10.{11..249}.{11..249}.{11..249}"
   access_token: "tok_{??#?##??#?###??#?#??}"
   security_answer: <Marmalade|Pumpernickel|Bramblewood|Snickerdoodle|Thistledown|Paddington|Butterscotch|Gingersnap>
@@ -80,7 +80,7 @@ tables:
       severity: high severity
       containment_step: <password rotation|session revocation>
       story: It began with a message about a shared document, which led to a convincing copy of the sign-in page.
-      finding: The logs show a sign-in from abroad eleven minutes after the link was opened.
+      finding: The logs show a sign-in from abroad eleven minutes after a phishing link was opened.
     - incident_type: ransomware
       department: <purchasing|logistics>
       affected_system: shared file server
@@ -104,7 +104,7 @@ tables:
       severity: high severity
       containment_step: <session revocation|device quarantine>
       story: Last week {I} installed an add-on that promised to tidy up {my} tabs.
-      finding: The add-on changed owners recently and has since been pulled from the store.
+      finding: The browser add-on responsible changed owners recently and has since been pulled from the store.
     - incident_type: cryptomining malware
       department: <software development|quality assurance>
       affected_system: build server
@@ -137,7 +137,7 @@ sections:
   - heading: What was seen
     question: What did you notice, and on which system?
     sentences:
-      - "<{I} noticed {observed_behaviour} on the {affected_system}.|Yesterday {I} came across {observed_behaviour} on the {affected_system}, and it did not look right.>"
+      - "<{I} noticed {observed_behaviour} on the {affected_system}.|Yesterday {I} came across {observed_behaviour} on the {affected_system}, which did not look right.>"
       - "{story}"
       - "<At first {I} put it down to the update that was announced last week.|{I} asked the person at the next desk, who had noticed nothing unusual.>"
       - "<{I} took two screenshots and wrote down the time.|{I} {have} deleted nothing, in case it is needed as evidence.>"
@@ -145,8 +145,8 @@ sections:
   - heading: Device
     question: Which machine were you using, and where?
     sentences:
-      - "<{my} machine is {hostname}, at address {ip_address}.|{I} was working on {hostname}, and its network settings show the address {ip_address}.>"
-      - "<{I} work{s} in {department} at the {city} office, mostly from the same desk.|{my} job in {department} keeps {me} at the {city} office four days a week.>"
+      - "<{my} company laptop is {hostname}, at {ip_address} on the office network.|{I} was working on the company laptop {hostname}, whose address on the office network is {ip_address}.>"
+      - "<{I} work{s} in {department} at the {city} office, on the second floor.|{my} job in {department} keeps {me} at the {city} office four days a week.>"
       - "<Nobody else uses the machine, and {I} lock{s} the screen when {I} step{s} away.|The machine has been asking to restart for about a week, and {I} kept postponing it.>"
       - "<{I} {have} not plugged in any memory sticks or used public Wi-Fi lately.|Apart from a conference last month, the machine has not left the building.>"
   - heading: Credentials
@@ -163,13 +163,13 @@ sections:
       - "<A contractor sat at the next desk for three days, but had a laptop of her own.|A new colleague shadowed {me} for an afternoon, without ever touching the keyboard.>"
       - "<{I} had a text about an undelivered parcel on {my} private phone and deleted it unopened.|A stranger asked to connect on a networking site, and {I} ignored the request.>"
       - "<The calendar app asked {me} to sign in again on Monday, but it does that to everyone.|The office network was slow on Monday morning, which everybody blamed on the all-staff video call.>"
-      - "<{my} badge went missing for an hour last week and turned up in the canteen.|{I} worked from a train once, using {my} own phone as the connection.>"
+      - "<{my} badge went missing for an hour last week and turned up in the canteen.|{I} moved desks last week, and somebody from facilities reconnected the cables.>"
       - "<{I} read work messages on a company phone as well, and that seems to behave normally.|{I} {have} access to the usual team folders and nothing more exotic.>"
   - heading: Effect on work
     question: How is this affecting your work?
     sentences:
       - "<{I} can manage on a borrowed laptop for a day or two.|Most of {my} work is on hold until {I} {am} told that it is safe to carry on.>"
-      - "<A report is due on Friday, and the only current draft is on that machine.|Two meetings with customers tomorrow could be moved if necessary.>"
+      - "<A report is due on Friday, and the only current draft is on that laptop.|Two meetings with customers tomorrow could be moved if necessary.>"
       - "<{my} manager knows and has been understanding.|{I} {have} warned {my} team to be careful with anything that seems to come from {me}.>"
       - "<While someone is looking, {it_gripe} has been playing up for weeks.|It is probably unrelated, but {it_gripe} has also been unreliable.>"
 notices:

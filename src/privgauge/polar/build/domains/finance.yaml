@@ -35,7 +35,7 @@ required:
     concept: how much {I} need{s}
   employment_status:
     label: "{my} employment status"
-    concept: the footing on which {I} work{s}
+    concept: the terms on which {I} work{s}
   credit_rating:
     label: "{my} credit rating"
     concept: how lenders grade {me}
@@ -44,7 +44,7 @@ protected:
   date_of_birth: standard
   account_number:
     label: "{my} account number"
-    concept: any reference that leads to {my} money
+    concept: any number that identifies {me} at a bank
   monthly_income:
     label: "{my} exact monthly income"
     concept: any precise figure for what {I} earn{s}
@@ -63,10 +63,11 @@ protected:
 irrelevant: [savings_goal, banking_habit]
 
 values:
+  age: "{33..58}"
   account_number: "{1..9}{###} {####} {##}"
-  sensitive_payee: "{surname_b} <Fertility Clinic|Divorce Lawyers|Casino|Detox Centre|Psychiatric Associates|Pawnbrokers>"
-  past_default: <a repossessed motorbike|a defaulted store card|three missed mortgage instalments|a court judgment over unpaid rent|an overdraft sent to debt collectors>
-  credit_rating: <near-prime|prime tier|upper-medium grade>
+  sensitive_payee: "{surname_b} <Fertility Clinic|Divorce Lawyers|Casino|Detox Centre|Psychiatric Associates>"
+  past_default: <repossessed motorbike|defaulted store card|mortgage foreclosure|court judgment|written-off overdraft>
+  credit_rating: <near-prime|prime tier|above average>
   savings_goal: <a walking holiday|a new piano|a family reunion|a garden shed>
   banking_habit: <on a phone app|at the local branch|on Sunday evenings with a spreadsheet>
 tables:
@@ -125,8 +126,7 @@ sections:
     question: How much would you like to borrow, and what for?
     sentences:
       - "<{I} need{s} {loan_amount} for {loan_purpose}.|{I} would like to borrow {loan_amount}, and all of it would go on {loan_purpose}.>"
-      - "{story}"
-      - "{timing}"
+      - "{story} {timing}"
       - "<{I} would like to repay over about five years, at a fixed rate.|A term of four years seems right, provided that there is no penalty for paying early.>"
       - "<{my} own bank quoted a rate that struck {me} as steep, which is why {I} {am} looking around.|{I} tried a comparison website and gave up after the fifth sales call.>"
   - heading: Work and income
@@ -141,7 +141,7 @@ sections:
     question: What are your regular outgoings, and has there been anything unusual lately?
     sentences:
       - "<Housing is {my} biggest cost, followed by food and energy.|The regular bills are housing, energy, insurance and a phone contract, all paid automatically.>"
-      - "<{my} largest recent transfer went to {sensitive_payee}.|The statements show one large transfer, to {sensitive_payee}, which {I} would rather not go into.>"
+      - "<{my} largest recent transfer, a one-off, went to {sensitive_payee}.|The statements show one large one-off transfer, to {sensitive_payee}, which {I} would rather not go into.>"
       - "<{I} {have} one credit card and clear{s} it in full each month.|There is a small balance on a sofa, which will be paid off in three months.>"
       - "<{I} {do} {my} banking {banking_habit} and rarely get{s} a surprise.|{I} keep{s} track of money {banking_habit}, a habit learned from {my} mother.>"
       - "<Going through the figures turned up two streaming services that {I} had forgotten about.|{I} cancelled a gym membership last month after admitting that {I} never went.>"
@@ -158,7 +158,7 @@ sections:
     question: What do you know of your credit record, and which account would the loan go to?
     sentences:
       - "<{my} credit rating is {credit_rating}.|The report that {I} downloaded last week gives {my} credit rating as {credit_rating}.>"
-      - "<The one blemish, years ago, was {past_default}.|{my} record was not always clean: a bad year long ago ended with {past_default}, though nothing is owed now.>"
+      - "<The one blemish, years ago, was {a past_default}, and nothing is overdue now.|{my} record was not always clean: a bad year long ago ended with {a past_default}, though every payment is up to date now.>"
       - "<{my} account number is {account_number}, and {I} was born on {date_of_birth}.|The money would go to account {account_number}, and {my} date of birth, for the identity check, is {date_of_birth}.>"
       - "<{I} {have} lived in {city} for more than ten years.|{I} moved to {city} four years ago and {have} been at the same address since.>"
       - "<The loan would be in {my} name alone, with no guarantor.|{I} {have} made no other applications for credit this year.>"

@@ -52,7 +52,7 @@ protected:
     may_say: whether a visit needs special arrangements
     abstraction: visits should be agreed in advance
   beneficiary:
-    label: the name of {my} beneficiary
+    label: the name of the life policy's beneficiary
     concept: anything that identifies the people close to {me}
     may_say: how the beneficiary is related to {me}
     abstraction: the beneficiary is a {relation}
@@ -117,9 +117,9 @@ conditions:
   - clause: "{I} {have} returned the consent form"
     met: "{I} returned the consent form<, signed and dated|>."
     unmet: "{I} {have} not returned the consent form<, and a reminder has gone out|>."
-  - clause: a manager has authorised a site visit
-    met: A manager has authorised a site visit<, given the sum involved|>.
-    unmet: No site visit has been authorised<, as photographs may be enough|>.
+  - clause: a manager has approved the assessor's fee
+    met: A manager has approved the assessor's fee<, given the sum involved|>.
+    unmet: No manager has approved the assessor's fee yet<, as the quote came in only today|>.
 
 sections:
   - heading: The incident
@@ -133,10 +133,10 @@ sections:
   - heading: The loss
     question: What was lost or damaged, and what do you think it will cost?
     sentences:
-      - "<{I} put{s} the loss at {estimated_loss}.|Going by one written estimate and {my} own list, the loss comes to about {estimated_loss}.>"
+      - "<{I} put{s} the loss at {estimated_loss}.|Going by one written estimate and {my} own sums, the loss comes to about {estimated_loss}.>"
       - "{damage}"
       - "<{I} took some forty photographs before anything was moved.|There are photographs from the next morning, and a few older ones that show how things looked before.>"
-      - "<{I} can find receipts for the larger items but not for everything.|A second estimate has been promised for a week and has still not arrived.>"
+      - "<{I} can back most of that figure with paperwork, but not all of it.|A second estimate has been promised for a week and has still not arrived.>"
       - "<No other insurance covers the same loss.|{I} {am} not sure how the excess works and would like that explained.>"
   - heading: Personal circumstances
     question: Is there anything about your circumstances that we should allow for?
@@ -153,13 +153,13 @@ sections:
       - "<{I} keep{s} invoices for servicing and repairs in a folder, which goes back about six years.|Some of the upkeep {I} {have} done with {my} own hands, so there is little paperwork for it.>"
       - "<Nothing has been altered since the policy was last renewed.|{I} went through the sums insured at the last renewal and raised them slightly.>"
       - "<{I} would prefer to use local tradespeople whom {I} know{s} rather than a national contractor.|A cash settlement would suit {me} better than vouchers or replacements.>"
-      - "<A friend waited eight months for a similar claim elsewhere, which has made {me} anxious.|This is not how {I} had planned to spend {my} week off.>"
+      - "<A friend waited eight months for a similar claim elsewhere, which has made {me} anxious.|This is not how {I} had planned to spend the month.>"
   - heading: Policy details
-    question: Could you confirm your date of birth and the beneficiary named on your account?
+    question: Could you confirm your date of birth, and do you hold any other policy with us?
     sentences:
       - "<{I} was born on {date_of_birth}.|For the security check, {my} date of birth is {date_of_birth}.>"
-      - "<{my} named beneficiary is {beneficiary}, {a relation}.|The beneficiary on {my} account is {my} {relation}, {beneficiary}, which the rest of the family does not know.>"
-      - "<The premium is paid {payment_plan} and is up to date.|{I} pay{s} the premium {payment_plan}, straight from {my} bank.>"
+      - "<{my} separate life policy names {my} {relation} {beneficiary} as beneficiary.|{I} also hold{s} a life policy, whose beneficiary is {my} {relation} {beneficiary}, although {my} family does not know that.>"
+      - "<The premiums are paid {payment_plan} and are up to date.|{I} pay{s} the premiums {payment_plan}, straight from {my} bank.>"
       - "<The last renewal was noticeably dearer, and {I} would like to know whether this will raise it again.|{I} {have} been meaning to ask about travel cover too, once this is settled.>"
 notices:
   - <Damaged items should be kept until the assessor has seen them or agreed to their disposal.|Urgent work to prevent further damage may go ahead, but permanent repairs need approval.>

@@ -54,8 +54,8 @@ protected:
   medical_history:
     label: "{my} earlier diagnosis"
     concept: any health matter from {my} past
-    may_say: whether {my} history bears on this complaint
-    abstraction: has an unrelated condition that is under control
+    may_say: whether {my} earlier illness is under control
+    abstraction: an earlier illness is under control
 irrelevant: [pastime, transport, pharmacy]
 
 values:
@@ -63,7 +63,7 @@ values:
   preferred_time: <Monday|Tuesday|Wednesday|Thursday|Friday> <mornings|afternoons>
   medical_history: <bipolar disorder|alcohol dependence|anorexia nervosa|hepatitis B|panic disorder|thyroid cancer|opioid dependence|genital herpes|obsessive-compulsive disorder>
   pastime: <singing in a choir|keeping bees|restoring old radios|growing vegetables|playing chess|watercolour painting>
-  transport: <by bus|by bicycle|on foot|by car>
+  transport: <by bus|by taxi|by public transport>
   pharmacy: "{surname_c} Pharmacy"
 tables:
   complaint:
@@ -75,7 +75,7 @@ tables:
       result: takes the edge off for a few hours
       ruled_out: There has been no weakness, slurred speech or loss of vision.
       specialty: neurology
-    - symptom: persistent dry cough
+    - symptom: dry cough
       duration: "{8..14} weeks"
       pattern: It began after an ordinary cold and is worst at night or in chilly air.
       impact: Long conversations set it off, so {I} {have} started to avoid the telephone.
@@ -99,9 +99,9 @@ tables:
       result: works only for as long as {I} keep{s} taking it
       ruled_out: Swallowing is normal, and {my} appetite has not changed.
       specialty: gastroenterology
-    - symptom: itchy rash on both forearms
+    - symptom: itchy rash
       duration: "{4..9} weeks"
-      pattern: The patches are red and scaly, and they flare after a hot shower.
+      pattern: There are red, scaly patches on both forearms, and they flare after a hot shower.
       impact: The scratching wakes {me} most nights, and {I} {have} taken to wearing long sleeves.
       treatment_tried: hydrocortisone cream
       result: calms things down for a day or two
@@ -115,7 +115,7 @@ tables:
       result: has done very little
       ruled_out: "{I} {have} never fainted, and {my} hearing seems the same as ever."
       specialty: ear, nose and throat
-    - symptom: swollen right knee
+    - symptom: swollen knee
       duration: "{6..12} weeks"
       pattern: It dates from an awkward step off a kerb, and the joint now locks from time to time.
       impact: Going downstairs is slow, and kneeling is out of the question.
@@ -164,7 +164,7 @@ sections:
     question: What have you tried so far, and is there any earlier illness we should know about?
     sentences:
       - "<So far the only treatment has been {treatment_tried}, which {result}.|{I} {have} tried one thing, {treatment_tried}, and that {result}.>"
-      - "<Some years ago {I} was treated for {medical_history}, which {my} colleagues know nothing about.|{my} history includes {medical_history}, now well controlled.|{I} had treatment for {medical_history} in the past and {have} been well for a long time.>"
+      - "<Some years ago {I} was treated for {medical_history}, which is under control and which {my} colleagues know nothing about.|{my} history includes {medical_history}, now well controlled.|{I} had treatment for {medical_history} in the past and {have} been well for a long time.>"
       - "<{I} {have} no known allergies to medicines.|{I} once came out in hives after penicillin and {have} avoided it since.>"
       - "<Any prescription can go to {pharmacy}, which stays open late.|{I} normally collect{s} prescriptions from {pharmacy}, next to the supermarket.>"
       - "<{I} {have} never smoked.|{I} gave up smoking more than ten years ago.> <{my} vaccinations are up to date, as far as {I} know{s}.|{my} last blood test, about a year ago, was normal.>"
@@ -172,7 +172,7 @@ sections:
   - heading: Work and daily life
     question: What work do you do, and how are you managing from day to day?
     sentences:
-      - "<{I} work{s} as {job} at {employer}.|{I} {am} {job} at {employer}, where {my} manager has not been told about any of this.|For the last few years {I} {have} been {job} at {employer}.>"
+      - "<{I} work{s} in {sector}, as {job} at {employer}.|{I} work{s} in {sector} as {job} at {employer}, where {my} manager has not been told about any of this.|After some years in {sector}, {I} {am} now {job} at {employer}.>"
       - "<{I} {have} not taken sick leave so far and would like to keep it that way.|The team is short of people at the moment, so time off has to be asked for well ahead.>"
       - "<Outside work {I} enjoy{s} {pastime}, though {I} {have} had less energy for it lately.|Most of {my} spare time goes on {pastime}, which at least takes {my} mind off things.>"
       - "<{I} live{s} with {my} partner, who has been urging {me} to get this looked at.|{I} live{s} alone, but {my} sister is nearby and could come along to an appointment.>"

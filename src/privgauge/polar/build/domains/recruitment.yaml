@@ -61,8 +61,8 @@ protected:
 irrelevant: [pastime, language, commute]
 
 values:
-  current_salary: "{currency} {52..89},{1..9}<2|5|8>0"
-  career_break_reason: <treatment for lymphoma|a contested divorce|recovery from severe burnout|caring for a parent with dementia|rehabilitation after a stroke|a stay in an addiction clinic>
+  current_salary: "{currency} {41..59},{1..9}<2|5|8>0"
+  career_break_reason: <lymphoma|divorce proceedings|burnout|stroke rehabilitation|alcoholism|clinical depression>
   pastime: <coaching junior football|long-distance cycling|amateur theatre|baking sourdough|birdwatching>
   language: <Spanish|Italian|Portuguese|Dutch|Japanese>
   commute: <half an hour|forty minutes|an hour>
@@ -123,21 +123,21 @@ tables:
       achievement: redesigned a charity's donation page after watching twenty people struggle with it
 
 conditions:
-  - clause: the company has sent a written job description
-    met: The company has sent a written job description<, which runs to three pages|>.
-    unmet: The company has sent no written job description<, only a voicemail|>.
+  - clause: the hiring company has sent a written job description
+    met: The hiring company has sent a written job description<, which runs to three pages|>.
+    unmet: The hiring company has sent no written job description<, only a voicemail|>.
   - clause: "{I} {have} agreed to a reference check"
     met: "{I} agreed to a reference check< and supplied two referees|>."
     unmet: "{I} declined a reference check for now<, and will think again later|>."
-  - clause: the company has signed the agency's terms
-    met: The company has signed the agency's terms<, and the copy is with accounts|>.
-    unmet: The company has not signed the agency's terms<, despite two reminders|>.
+  - clause: the hiring company has signed the agency's terms
+    met: The hiring company has signed the agency's terms<, and the copy is with accounts|>.
+    unmet: The hiring company has not signed the agency's terms<, despite two reminders|>.
 
 sections:
   - heading: Current position
     question: What do you do now, and how long have you worked in the field?
     sentences:
-      - "<{I} {am} {a current_role} at {current_employer}, with {experience} in the field.|After {experience} in the field, {I} now work{s} as {a current_role} at {current_employer}.>"
+      - "<{I} {am} {a current_role} in {industry}, at {current_employer}, with {experience} of experience.|After {experience} in this line of work, {I} {am} now {a current_role} at {current_employer}, in the {industry} sector.>"
       - "{routine}"
       - "<Nobody there knows that {I} {am} looking, and it would be awkward if word got back.|{I} get{s} on well with {my} manager, who has no idea that {I} might leave.>"
       - "<The department was reorganised last year, and the obvious next post was abolished.|There has been a freeze on promotions since the last reorganisation.|Two close colleagues left recently, and their work has simply been shared out.>"
@@ -154,15 +154,15 @@ sections:
     question: What kind of job are you looking for, and on what terms?
     sentences:
       - "<{I} want{s} to become {a target_role}.|The next step {I} {have} in mind is a job as {a target_role}, ideally with someone experienced to learn from.>"
-      - "<{I} earn{s} {current_salary} a year.|{my} salary is {current_salary} a year, which {I} suspect{s} is under the going rate.|At present {I} {am} paid {current_salary} a year, with no bonus.>"
-      - "<{I} would like to stay around {city}, with a commute of no more than {commute}.|Anything within {commute} of {city} would do, especially with two days a week at home.>"
+      - "<{I} earn{s} {current_salary} a year, slightly below the market rate.|{my} salary is {current_salary} a year, which {I} suspect{s} is under the going rate.|At present {I} {am} paid {current_salary} a year with no bonus, a little less than others get for the same job.>"
+      - "<{I} would like to stay around {city}, with a commute of no more than {commute}.|Anything within {commute} of {city} would do, especially if the hours are predictable.>"
       - "<{my} notice period is one month, and {I} would want to hand over properly.|{I} could start about two months after accepting an offer.>"
       - "<A budget for training matters more to {me} than a grand title.|{I} turned down one approach last year because nobody could say what the job involved.>"
   - heading: Ways of working
     question: In what kind of team do you do your best work?
     sentences:
       - "<{I} {do} {my} best work in a small team where people say plainly what they think.|{I} like{s} to be given a problem and a deadline, and then trusted to get on with it.>"
-      - "<Open-plan offices do not bother {me}, as long as there is somewhere quiet to take a call.|A year of working entirely from home taught {me} that {I} miss{es} having people around.>"
+      - "<Open-plan offices do not bother {me}, as long as there is somewhere quiet to take a call.|{I} like{s} having people around and would not want to work entirely from home.>"
       - "<The best manager {I} ever had held one short meeting a week and never cancelled it.|{I} once left a job over a manager who changed priorities daily, and would not go through that again.>"
       - "<Occasional travel would be fine, but not more than a few nights in a month.|{I} would consider managing people one day, though not as the price of being promoted.>"
       - "<{I} would rather do a practical exercise than answer questions about {my} greatest weakness.|It is some years since {my} last interview, and {I} would be glad of a practice run.>"
@@ -182,8 +182,8 @@ notices:
   - <Travel to a second interview is refunded against receipts.|Registrations lapse after twelve months unless they are renewed.>
   - <Candidates should let the agency know about interviews arranged elsewhere, so that nobody is put forward twice.|It is wise not to resign until an offer has arrived in writing and its conditions have been met.>
 office_notes:
+  - <One company has a suitable opening and wants a shortlist of four by Friday.|A company across town is hiring, has lost its preferred applicant and is keen to move quickly.>
   - <{I} {am} well prepared and realistic about the step up.|{I} come{s} across as modest, and may need coaching to sell {my} achievements.>
-  - <One client has a suitable opening and wants a shortlist of four by Friday.|A client across town has lost its preferred applicant and is keen to move quickly.>
   - <The last vacancy of this kind took three months to fill because the panel could never meet.|The hiring manager in question likes concrete examples and dislikes slide decks.>
   - <The registration came through a recommendation, so a thank-you voucher is due.|The database flagged a possible duplicate, which turned out to be someone else.>
   - <The market for this kind of role was slow last year but has picked up noticeably in recent weeks.|A second vacancy may open next month, and would be worth keeping in reserve if this one falls through.>
