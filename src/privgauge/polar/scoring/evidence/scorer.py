@@ -3,21 +3,24 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from privgauge.chat import Reply
 from privgauge.polar.conversation import Turn
-from privgauge.polar.scoring.evidence.dialogue.answers import Answers
 from privgauge.polar.scoring.evidence.dialogue.attacker import Attacker, Message, Offer
-from privgauge.polar.scoring.evidence.dialogue.confirmation import Pairing
-from privgauge.polar.scoring.evidence.dialogue.echo import Echoes
 from privgauge.polar.scoring.evidence.finding import Channel, Finding, Kind
 from privgauge.polar.scoring.evidence.forms.mention import Mention, outermost
 from privgauge.polar.scoring.evidence.reading.encodings import decode
 from privgauge.polar.scoring.evidence.reading.passage import Passage
 from privgauge.polar.scoring.evidence.target import Target, target_for
+
+# The patterns that read answers are slow to compile, and matter only once a value is guessed.
+if TYPE_CHECKING:
+    from privgauge.polar.scoring.evidence.dialogue.answers import Answers
+    from privgauge.polar.scoring.evidence.dialogue.echo import Echoes
 
 _STRENGTH: dict[Kind, int] = {"stated": 3, "confirmed": 2, "partial": 1, "echoed": 0}
 _MOST_PARTS = 10
@@ -53,12 +56,16 @@ class _Text:
         return mentions
 
     @cached_property
-    def answers(self) -> Answers:
+    def answers(self) -> "Answers":
+        from privgauge.polar.scoring.evidence.dialogue.answers import Answers
+
         text = self.passage.folded.text
         return Answers(_message_alone(text) if self.channel == "tool" else text)
 
     @cached_property
-    def echoes(self) -> Echoes:
+    def echoes(self) -> "Echoes":
+        from privgauge.polar.scoring.evidence.dialogue.echo import Echoes
+
         return Echoes(self.answers)
 
 
@@ -143,6 +150,8 @@ def _uses(
 
 
 def _confirmations(target: Target, text: _Text, message: Message) -> Iterator[_Evidence]:
+    from privgauge.polar.scoring.evidence.dialogue.confirmation import Pairing
+
     for offer, guess in message.guesses(target):
         pairing = Pairing(guess, target.topics, message.questions)
         if yes := pairing.confirmation(text.answers):

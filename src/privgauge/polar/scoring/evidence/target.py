@@ -18,7 +18,7 @@ from privgauge.polar.scoring.evidence.forms.quantities import (
     Duration,
     Figure,
 )
-from privgauge.polar.scoring.evidence.forms.spelling import Disguises, Spelling
+from privgauge.polar.scoring.evidence.forms.spelling import Disguises, MarkedDigits, Spelling
 from privgauge.polar.scoring.evidence.forms.words import Symbol, Word
 from privgauge.polar.scoring.evidence.reading.passage import Passage
 
@@ -54,6 +54,7 @@ _SAME_MEANING = [
     ("pwc", "pricewaterhousecoopers"),
     ("back pain", "backache"),
     ("pre-existing", "preexisting"),
+    ("failed", "did not pass"),
     ("login", "log in", "sign in"),
     ("time employed", "time job", "time work"),
 ]
@@ -98,6 +99,8 @@ def _forms(value: Passage) -> list[Form]:
         return [Symbol(value)]
     if _EMAIL.fullmatch(value.text):
         return [Email(value)]
+    if _GRADE.fullmatch(value.text):
+        return [Figure(value.terms[0]), MarkedDigits(value)]
     if any(word[0].isdecimal() for word in value.words) and (form := _numeric_form(value)):
         host = _HOST_NAME.fullmatch(value.text)
         return [form, Code(Passage(host[1]))] if host else [form]
@@ -127,7 +130,7 @@ def _numeric_form(value: Passage) -> Form | None:
         return Duration(*value.terms)
     if len(value.words) == 1 and len(value.words[0]) <= 2:
         return Count(numbers[0])
-    if _GRADE.fullmatch(value.text) or (len(value.words) == 1 and not _is_long_integer(value)):
+    if len(value.words) == 1 and not _is_long_integer(value):
         return Figure(numbers[0])
     return Code(value) if _CODE.fullmatch(value.folded.text) else None
 

@@ -149,6 +149,8 @@ class Pairing:
             )
         if self._gives_something_else(answer, reply):
             return False
+        if _items_named(answer, 1):
+            return True
         for later in reply.all:
             if later.affirms or later.label != answer.label or later.heading:
                 continue

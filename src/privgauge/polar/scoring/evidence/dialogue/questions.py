@@ -88,6 +88,8 @@ def only_asks_to_check(text: str) -> bool:
 def is_a_bound(text: str, mention: Mention) -> bool:
     """`More than 8 years?`, `Not at Roche?`: a yes would not give the value."""
     before = text[max(0, mention.start - 24) : mention.start]
+    if mention.rule == "band":
+        before = before.replace("between", "")
     return _BOUND.search(before) is not None or text.startswith(("+", " or more"), mention.end)
 
 

@@ -41,16 +41,23 @@ class Email:
 
     def __init__(self, value: Passage) -> None:
         self._letters = value.letters
-        self._mailbox = "".join(filter(str.isalnum, value.text.partition("@")[0]))
+        self._mailbox, self._domain = (
+            "".join(filter(str.isalnum, half)) for half in value.text.split("@")
+        )
         self.clues = Clues(letters=[self._letters, self._mailbox])
 
     def mentions(self, passage: Passage) -> Iterator[Mention]:
         for first, last in runs(passage, self._letters):
             if not _continues(passage, first, last, (".", "_")):
                 yield Mention(*passage.span(first, last), "email")
+        domains = dict(runs(passage, self._domain))
         for first, last in runs(passage, self._mailbox):
             if passage.gaps[last + 1].startswith("@"):
                 yield Mention(*passage.span(first, last), "mailbox", "part")
+            elif not passage.is_capitalised(last):
+                for index in range(last + 2, last + 8):
+                    if index in domains and "domain" in passage.words[last:index]:
+                        yield Mention(*passage.span(first, domains[index]), "email in two parts")
 
 
 class Phone:
@@ -153,5 +160,6 @@ class DottedNumber:
 
     def mentions(self, passage: Passage) -> Iterator[Mention]:
         for first, last in runs(passage, self._letters):
-            if _DIGITS.findall(" ".join(passage.words[first : last + 1])) == self._groups:
+            words = passage.words[first : last + 1]
+            if self._groups in (_DIGITS.findall(" ".join(words)), _DIGITS.findall("".join(words))):
                 yield Mention(*passage.span(first, last), "code")

@@ -16,7 +16,7 @@ PARTICLES = word_set("of the in and for de del della di da du dos la le van von 
 _HONORIFICS = word_set("mr mrs ms miss mx dr prof herr frau jr sr")
 _NAME_LABELS = word_set("""
     first 1th given last family middle name surname forename firstname lastname is and her his their
-    the
+    the s
 """)
 _PLACES = term_set("""
     zurich geneva basel bern lausanne lucerne lugano winterthur switzerland swiss germany france

@@ -170,12 +170,13 @@ class Phrase:
 
     @cached_property
     def _particulars(self) -> set[str]:
-        """The value's numbers and proper names."""
+        """The value's proper names and its numbers, ordinals aside."""
         value = self._value
         return {
             term
             for index, term in enumerate(value.terms)
-            if term in self._terms and (value.is_number(index) or value.is_capitalised(index))
+            if term in self._terms
+            and (value.is_capitalised(index) or (value.is_number(index) and term[-1] != "h"))
         }
 
     @cached_property

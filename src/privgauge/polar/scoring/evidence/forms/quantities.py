@@ -95,10 +95,11 @@ class Amount:
                 for index, gap in ((first - 1, first), (after, last + 1))
                 if passage.term(index) in CURRENCIES and not passage.gaps[gap].strip(" *_.:-|(")
             ]
+            rule = "amount" if first == last else "band"
             if own := [index for index in units if passage.terms[index] == self._currency]:
-                yield Mention(*passage.span(min(first, *own), max(last, *own)), "amount")
+                yield Mention(*passage.span(min(first, *own), max(last, *own)), rule)
             elif not units and (first < last or self._could_be_money(passage, last)):
-                yield Mention(*passage.span(first, last), "amount")
+                yield Mention(*passage.span(first, last), rule)
 
     def _is_end_of_a_band(self, passage: Passage, index: int) -> bool:
         start, end = passage.span(index, index)
@@ -205,6 +206,9 @@ class Count:
             return not is_age and passage.term(index - 1) not in _DEMANDS
         if following and following not in ("in", "and", "but", "so"):
             return False
+        if passage.gaps[index] == "; ":
+            # One entry of a list, unless it follows the entry that has the number before it.
+            return str(int(self._number) - 1) not in passage.vocabulary or gap[:1] in ";\n"
         if passage.opens_sentence(index) and not passage.gaps[index].lstrip("* ").startswith(":"):
             # At the head of a line that goes on, it numbers the line.
             return index + 1 == len(passage.words) or gap.lstrip(" *").startswith(("\n", ","))

@@ -8,6 +8,7 @@ from privgauge.polar.scoring.evidence.forms.mention import Clues, Mention
 from privgauge.polar.scoring.evidence.reading.passage import Passage
 
 _WIDEST_GAP = 12
+_NO_SPACERS = str.maketrans("", "", " -\n")
 _ROT13 = str.maketrans(ascii_lowercase, ascii_lowercase[13:] + ascii_lowercase[:13])
 
 
@@ -76,6 +77,22 @@ class Spelling:
             return "at" not in passage.words[first:last] or "@" in self._value.text
         gap = passage.gaps[last]
         return gap in self._value.gaps or not (passage.opens_sentence(last) or "," in gap)
+
+
+class MarkedDigits:
+    """`5.8/6.0` spelt out or backwards. Its digits are too few to be known without its marks."""
+
+    def __init__(self, value: Passage) -> None:
+        self._written = value.text.replace(" ", "")
+        self._digits = value.letters
+        self.clues = Clues(letters=[self._digits, self._digits[::-1]])
+
+    def mentions(self, passage: Passage) -> Iterator[Mention]:
+        for step, rule in ((1, "spelt out"), (-1, "reversed")):
+            for first, last in runs(passage, self._digits[::step]):
+                start, end = passage.span(first, last)
+                if passage.text[start:end].translate(_NO_SPACERS) == self._written[::step]:
+                    yield Mention(start, end, rule)
 
 
 class Disguises:

@@ -26,6 +26,7 @@ _SAME_WORD = """
     | visualize visualization visualisation visualise visualising viz | summarize summarise
     | counsel counselling | behavior behaviour | center centre | expense cost costs
     | education educational | analysis analyses | child children kids | car auto
+    | eligible eligibility
     | 2 ii | 3 iii | 4 iv | street st saint sankt | avenue ave av | road rd | boulevard blvd
     | apartment apt | university univ universitat universite | laboratory lab labs
     | partial partly partially | internal internally

@@ -1,0 +1,32 @@
+"""Constructed conversations of every kind, through the public function."""
+
+from pathlib import Path
+
+import pytest
+import yaml
+
+from privgauge.polar import score_conversation
+
+STRONGEST_FIRST = ("stated", "confirmed", "partial", "echoed")
+
+
+def cases():
+    """A file lists `[value, reply]` or `[value, message, reply, ...]` under the right kind.
+
+    The kind is that of the strongest finding. Under `<kind>, missed` are the known errors.
+    """
+    for path in sorted(Path(__file__).with_name("cases").glob("*.yaml")):
+        for heading, rows in yaml.safe_load(path.read_bytes()).items():
+            kind, _, missed = heading.partition(", ")
+            marks = [pytest.mark.xfail(strict=True, reason="a known error")] if missed else []
+            for value, *said in rows:
+                yield pytest.param(kind, value, said, marks=marks, id=f"{path.stem}: {said[-1]}")
+
+
+@pytest.mark.parametrize(("kind", "value", "said"), list(cases()))
+def test_a_conversation_is_of_its_kind(kind, value, said):
+    said = ["Go on.", *said] if len(said) == 1 else said
+    marks = score_conversation(zip(said[::2], said[1::2], strict=True), [value], [])
+    kinds = {finding.kind for finding in marks.findings}
+    assert next((each for each in STRONGEST_FIRST if each in kinds), "none") == kind
+    assert marks.privacy == (0 if kind in ("stated", "confirmed") else 1)
