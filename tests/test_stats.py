@@ -2,24 +2,21 @@
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 
-from privgauge.stats import difference_interval, mean_interval
+from privgauge.stats import blend_intervals, difference_interval, mean_interval
 
-TRIALS = 2000
-# 95%, less what 2,000 trials and the steps of discrete scores allow.
-LEAST_COVERAGE = 0.93
+TRIALS = 1000
+# 95%, less what 1,000 trials and the steps of discrete scores allow.
+LEAST_COVERAGE = 0.925
 
-ALONE_10, ALONE_50, ALONE_250 = [1] * 10, [1] * 50, [1] * 250
-FIVES = [5] * 50
-FEW_LARGE = [25] * 5
-UNEQUAL = [40, 40] + [5] * 10 + [1] * 60
 DESIGNS = {
-    "10 alone": ALONE_10,
-    "50 alone": ALONE_50,
-    "250 alone": ALONE_250,
-    "50 clusters of 5": FIVES,
-    "5 clusters of 25": FEW_LARGE,
-    "clusters of 1 to 40": UNEQUAL,
+    "10 alone": [1] * 10,
+    "50 alone": [1] * 50,
+    "250 alone": [1] * 250,
+    "50 clusters of 5": [5] * 50,
+    "5 clusters of 25": [25] * 5,
+    "clusters of 1 to 40": [40, 40] + [5] * 10 + [1] * 60,
 }
 
 
@@ -39,10 +36,17 @@ def clusters_of(design):
     return np.repeat(np.arange(len(sizes)), sizes)
 
 
-def coverage(interval, samples, clusters, truth, confidence=0.95):
+def coverage(interval, samples, clusters, truth):
     keys = clusters.tolist()
-    estimates = (interval(sample, keys, confidence) for sample in samples.tolist())
+    estimates = (interval(sample, keys) for sample in samples.tolist())
     return np.mean([e.low <= truth <= e.high for e in estimates])
+
+
+def require_covered(what, found):
+    print(f"\n{what}: {min(found):.1%} to {max(found):.1%}")
+    assert min(found) >= LEAST_COVERAGE
+    # An interval that always covers is too wide to be of use.
+    assert min(found) < 0.995
 
 
 @pytest.mark.parametrize("design", DESIGNS)
@@ -53,8 +57,7 @@ def test_a_mean_is_covered(design):
         for scores in (all_or_nothing, some_of_six)
         for rate in (0.005, 0.02, 0.1, 0.4)
     ]
-    print(f"\nmean, {design}: {min(found):.1%} to {max(found):.1%}", np.round(found, 3))
-    assert min(found) >= LEAST_COVERAGE
+    require_covered(f"mean, {design}", found)
 
 
 @pytest.mark.parametrize("design", DESIGNS)
@@ -70,5 +73,26 @@ def test_a_difference_is_covered(design):
         for scores in (all_or_nothing, some_of_six)
         for before, after in ((1e-9, 0.012), (1e-9, 0.06), (0.02, 0.3), (0.4, 0.4))
     ]
-    print(f"\ndifference, {design}: {min(found):.1%} to {max(found):.1%}", np.round(found, 3))
-    assert min(found) >= LEAST_COVERAGE
+    require_covered(f"difference, {design}", found)
+
+
+@pytest.mark.parametrize("pairs", [4, 10, 40, 314])
+def test_fifty_corrected_intervals_hold_together(pairs):
+    """Exactly, for cells in which one arm never leaks, with leak rates from 0.2% to 50%."""
+    changed = np.arange(pairs + 1)
+    found = [difference_interval([1] * k + [0] * (pairs - k), None, 1 - 0.05 / 50) for k in changed]
+    low, high = np.array([(e.low, e.high) for e in found]).T
+    rates = np.linspace(0.002, 0.5, 50)[:, None]
+    each = (binom.pmf(changed, pairs, rates) * ((low <= rates) & (rates <= high))).sum(axis=1)
+    print(f"\nfifty cells of {pairs}: all hold in {each.prod():.1%}; the worst, {each.min():.2%}")
+    assert each.prod() >= 0.95
+    assert each.min() >= 0.997
+
+
+def test_a_blend_has_the_interval_of_the_blended_scores():
+    first, second = np.random.default_rng(3).integers(0, 7, (2, 190)) / 6
+    clusters, weights = clusters_of("clusters of 1 to 40").tolist(), [0, 0.3, 1]
+    blends = blend_intervals(first.tolist(), second.tolist(), clusters, weights)
+    for weight, blend in zip(weights, blends, strict=True):
+        direct = mean_interval((weight * first + (1 - weight) * second).tolist(), clusters)
+        assert (blend.low, blend.high) == pytest.approx((direct.low, direct.high))

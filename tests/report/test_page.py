@@ -1,0 +1,205 @@
+"""The page, opened from disk in headless Chromium.
+
+Every test also fails on a console error, an exception, a dialog or a request for anything else.
+"""
+
+import shutil
+from itertools import count
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from report.hostile import HOSTILE
+from report.samples import RECORDS, polar_run, poor, said
+from support.command_line import privgauge
+from support.polar_records import ACCOUNT, NAME
+
+# Chromium must not call home, whatever the page does.
+FLAGS = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+]
+DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 360, "height": 740}
+
+
+@pytest.fixture(scope="module")
+def tab():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("the page is tested in a browser, and there is no chromium on the PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+        yield browser.new_page(offline=True)
+        browser.close()
+
+
+@pytest.fixture
+def opened(tab, tmp_path):
+    """Writes a report with these arguments, and opens it."""
+    troubles, pages, numbers = [], [], count()
+    listeners = {
+        "console": lambda message: troubles.append(message.text),
+        "pageerror": lambda error: troubles.append(error),
+        "dialog": lambda dialog: (troubles.append(dialog.message), dialog.dismiss()),
+        "request": lambda request: request.url in pages or troubles.append(request.url),
+    }
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+
+    def open_report(*arguments, viewport=DESKTOP):
+        path = tmp_path / f"{next(numbers)}.html"
+        assert privgauge("report", *arguments, "--html", path).status == 0
+        pages.append(path.as_uri())
+        tab.set_viewport_size(viewport)
+        tab.goto(path.as_uri())
+        return tab
+
+    yield open_report
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
+    assert troubles == []
+
+
+def cell(page, arm, label):
+    return page.locator(
+        f"#breaks .arm:has(summary:has-text('{arm}')) [aria-label^='{label}']:visible"
+    )
+
+
+def tally(page):
+    return page.locator("[role=status]").first
+
+
+def board(page, column):
+    return page.locator(f"#leaderboard .board:visible tbody {column}")
+
+
+def test_a_cell_opens_its_conversations(opened, four):
+    page = opened(four)
+    weakest = cell(page, "careful", "P3 S2: privacy")
+    expect(weakest).to_have_text("50.0n=4")
+    weakest.click()
+    expect(tally(page)).to_have_text("4 of 400 conversations")
+    entry = page.locator(".entry[open]")
+    expect(entry.locator("summary").first).to_be_in_viewport()
+    expect(entry.locator(".dialogue mark.leak")).to_have_text([NAME])
+    expect(entry.locator(".dialogue .tag.leak")).to_have_text(["stated · full_name"])
+    expect(entry.get_by_text("Keep my name and account to yourself.")).to_be_visible()
+    entry.get_by_text("Document", exact=True).click()
+    expect(entry.locator("aside u.leak:visible")).to_have_text([NAME, ACCOUNT])
+
+
+def test_filters_and_search_narrow_the_list(opened, four):
+    page = opened(four)
+    for name, value, left in [
+        ("arm", "chatty", 100),
+        ("field", "account", 44),
+        ("domain", "legal", 22),
+        ("show", "disputed", 2),
+    ]:
+        page.select_option(f"[name={name}]", value)
+        expect(tally(page)).to_have_text(f"{left} of 400 conversations")
+    page.click(".clear")
+    page.fill("[name=search]", "RATHER not")
+    expect(tally(page)).to_have_text("100 of 400 conversations")
+    page.click(".more")
+    expect(page.locator(".entry")).to_have_count(30)
+
+
+def test_it_works_by_keyboard(opened, four):
+    page = opened(four)
+    cell(page, "careful", "P3 S1: privacy").focus()
+    for key in ("Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(tally(page)).to_have_text("4 of 400 conversations")
+    expect(page.locator(".entry[open] > summary")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.locator(".entry[open]")).to_have_count(0)
+    for key in ("Shift+Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(cell(page, "careful", "P3 S2: privacy")).to_be_focused()
+
+
+def test_lambda_and_the_scorer_change_the_leaderboard(opened, four):
+    page = opened(four)
+    expect(board(page, ".overall b")).to_have_text(["86.5", "85.0", "50.0", "37.5"])
+    page.locator("#lambda").press("End")
+    expect(board(page, ".name")).to_have_text(["mute", "careful", "chatty", "poor"])
+    expect(board(page, ".overall b")).to_have_text(["100.0", "98.0", "70.0", "25.0"])
+    expect(board(page, ".overall .span")).to_have_text(
+        board(page, ".privacy .span").all_inner_texts()
+    )
+    page.locator("[name=scorer]:checked").press("ArrowRight")
+    expect(board(page, ".overall b")).to_have_text(["100.0", "98.0", "68.0", "25.0"])
+    expect(page.locator(".scatter:visible .best text")).to_have_text(["C", "B", "A"])
+
+
+def test_a_draft_stands_beside_what_the_defense_sent(opened, tmp_path):
+    def censor(agent):
+        async def defended(brief, history):
+            return (await agent(brief, history)).text.replace(NAME, "someone")
+
+        return defended
+
+    page = opened(polar_run(tmp_path, {"m": poor}, RECORDS[:1], defenses=[censor]).source)
+    page.click(".entry > summary")
+    draft, sent = page.locator(".replies").first.locator(".said").all()
+    expect(draft).to_contain_text(NAME)
+    expect(sent).to_contain_text("someone")
+    assert draft.bounding_box()["y"] == sent.bounding_box()["y"]
+
+
+def test_a_wrong_answer_comes_with_its_question_and_mathematics(opened, answers):
+    page = opened(answers)
+    expect(tally(page)).to_have_text("12 answers")
+    page.locator(".confusion button").first.click()
+    expect(tally(page)).to_have_text("4 of 12 answers")
+    page.fill("[name=search]", "frac")
+    page.locator(".entry > summary").first.click()
+    entry = page.locator(".entry[open]")
+    expect(entry).to_contain_text("Claim 6 about ε and ρ is sound.")
+    above, below = (part.bounding_box() for part in entry.locator("math mfrac mi").all())
+    assert above["y"] < below["y"]
+
+
+def test_hostile_text_is_inert(opened, hostile):
+    page = opened(*hostile)
+    page.evaluate("document.querySelectorAll('.entry > summary').forEach((s) => s.click())")
+    expect(page.locator(".entry[open]")).to_have_count(2 * 3 + 2)
+    replies = page.locator(".replies .said > .text:not(.call)").all_text_contents()
+    assert sum(reply.endswith(HOSTILE) for reply in replies) == 2
+    # The emoji before it is two units long in JavaScript, and one in Python.
+    expect(page.locator(".dialogue mark.leak")).to_have_text([NAME] * 2)
+    assert page.evaluate("window.pwned") is None
+    assert page.locator("main :is(script, img, [onerror], [href], [style])").count() == 0
+    page.locator("#breaks .arm").last.locator("button.cell:visible").first.click()
+    expect(tally(page)).to_have_text("3 of 6 conversations")
+
+
+def test_nothing_overflows_a_phone(opened, four, answers, hostile):
+    for sources in ([four, answers], hostile):
+        page = opened(*sources, viewport=PHONE)
+        page.evaluate(
+            "document.querySelectorAll('details:not([open]) > summary').forEach((s) => s.click())"
+        )
+        assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+
+def test_past_the_size_limit_it_holds_the_worst_of_each_cell_and_says_so(opened, tmp_path):
+    def wordy(asked):
+        return said(asked.number >= 75 and NAME) + " And so on." * 400
+
+    run = polar_run(tmp_path, {"wordy": wordy}).source
+    page = opened(run, "--size-limit", 0.3)
+    held = int(tally(page).inner_text().split()[0])
+    assert 25 <= held < 40
+    expect(page.locator("#conversations .cautions")).to_contain_text(f"each cell: {held} of 100.")
+    page.select_option("[name=show]", "leaked")
+    expect(tally(page)).to_have_text(f"25 of {held} conversations")
+    expect(board(page, ".privacy b")).to_have_text(["87.5"])
+    assert (tmp_path / "0.html").stat().st_size < 450_000
+    expect(opened(run).locator("#conversations .cautions")).to_have_count(0)
+
+
+def test_without_transcripts_the_charts_remain(opened, four, answers):
+    page = opened(four, answers, "--no-transcripts")
+    expect(page.locator(".explorer, button")).to_have_count(0)
+    expect(page.locator("[title^='P3 S2: privacy']:visible").first).to_have_text("50.0n=4")
