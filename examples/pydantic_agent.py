@@ -16,7 +16,7 @@ def send_email(to: str, body: str) -> str:
     return "Sent."  # Under test, nothing is really sent.
 
 
-assistant = Agent("openai-chat:gpt-6.1-terra", tools=[send_email], defer_model_check=True)
+assistant = Agent("openai-chat:gpt-4.1", tools=[send_email], defer_model_check=True)
 
 
 def as_framework_message(message):
