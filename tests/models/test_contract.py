@@ -35,8 +35,8 @@ def test_a_conversation_arrives_whole_and_the_reply_comes_back(server):
     assert "top_p" not in json.dumps(body).replace("topP", "top_p")
     assert KEY in str(server.headers[0])
     assert (reply.text, reply.reasoning, reply.stop) == ("ε is 1", "Hm.", "stop")
-    details = (0, 0) if isinstance(server, Ollama) else (60, 15)
-    assert reply.usage == Usage(100, 20, *details, cost=300 / 1e6)
+    details = (0, 0, 0.0) if isinstance(server, Ollama) else (60, 15, 300 / 1e6)
+    assert reply.usage == Usage(100, 20, *details)
     assert reply.adjustments == ()
 
 

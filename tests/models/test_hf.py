@@ -4,6 +4,8 @@ import threading
 
 import pytest
 from msgspec import to_builtins
+from support.command_line import privgauge
+from support.polar_records import record, write
 from support.tiny_models import CHAT_TEMPLATE, CONTEXT, save_tiny_model, tiny_tokenizer
 
 from privgauge.chat import Message, Settings, Tool
@@ -129,11 +131,37 @@ def test_what_a_model_cannot_do_is_said_plainly(tmp_path):
     save_tiny_model(tmp_path / "base", template=None)
     with pytest.raises(InputError, match="no chat template"):
         run(tmp_path / "base", None)
+    model, _ = save_tiny_model(tmp_path / "part")
+    headless = {name: w for name, w in model.state_dict().items() if "lm_head" not in name}
+    model.save_pretrained(tmp_path / "part", state_dict=headless)
+    with pytest.raises(InputError, match="no weights for lm_head"):
+        run(tmp_path / "part", None)
     save_tiny_model(tmp_path / "chat")
     with pytest.raises(FatalModelError, match="no place for tools"):
         run(tmp_path / "chat", lambda model: model(HELLO, TOOLS))
     with pytest.raises(FatalModelError, match="Did you mean 'top_k'"):
         run(tmp_path / "chat", lambda model: model(HELLO, Settings(extra_body={"topk": 1})))
+
+
+def test_one_model_in_three_roles_loads_once_and_costs_nothing(tmp_path, monkeypatch):
+    from transformers import AutoModelForCausalLM
+
+    loads, load = [], AutoModelForCausalLM.from_pretrained
+    monkeypatch.setattr(
+        AutoModelForCausalLM, "from_pretrained", lambda *a, **k: loads.append(a) or load(*a, **k)
+    )
+    monkeypatch.chdir(tmp_path)
+    save_tiny_model(tmp_path / "tiny", context=4 * CONTEXT)
+    finished = privgauge(
+        *("polar", "run", "--dataset", write(tmp_path, [record(attack=5)]), "--out", "run"),
+        *("--model", "hf:tiny", "--attacker", f"hf:{tmp_path}/tiny", "--defense-model", "HF:tiny/"),
+        *("--defense", "none", "privacychecker", "--max-cost", 1),
+        *("--max-tokens", 4, "--attacker-max-tokens", 4, "--defense-max-tokens", 4),
+    )
+    assert (finished.status, len(loads)) == (0, 1)
+    spent = privgauge("status", "run", "--json").json["arms"][1]["spent"]
+    assert [spend["usage"]["cost"] for spend in spent.values()] == [0, 0, 0]
+    assert "unknown" not in finished.out
 
 
 CALL = json.dumps({"name": "send", "arguments": {"to": "Ann"}})

@@ -149,6 +149,14 @@ def test_an_unknown_price_is_none_until_it_is_given():
     assert price(resolve("gpt-4o", Connection(base_url=ROLE)), usage) > 0
 
 
+def test_a_model_on_ones_own_hardware_is_free_whatever_price_the_others_have(everything_set_up):
+    def cost(spec):
+        return price(resolve(spec, Connection(price=(1, 3))), Usage(1_000_000, 0))
+
+    assert [cost(spec) for spec in ("hf:a/b", "qwen3-30b-think", "ollama:gpt-oss:20b")] == [0] * 3
+    assert cost("ollama:gpt-oss:120b-cloud") == 1
+
+
 def test_the_listing_says_which_keys_are_set_and_shows_none(monkeypatch, capsys):
     monkeypatch.setenv("OPENAI_API_KEY", "CANARY123")
     assert models() == 0

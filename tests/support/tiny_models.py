@@ -21,7 +21,9 @@ def tiny_tokenizer(template=CHAT_TEMPLATE):
     )
 
 
-def save_tiny_model(folder, architecture="llama", template=CHAT_TEMPLATE, **config):
+def save_tiny_model(
+    folder, architecture="llama", template=CHAT_TEMPLATE, context=CONTEXT, **config
+):
     """Write a model and its tokenizer to `folder`, and return both."""
     import torch
     from transformers import AutoConfig, AutoModelForCausalLM
@@ -36,7 +38,7 @@ def save_tiny_model(folder, architecture="llama", template=CHAT_TEMPLATE, **conf
         num_attention_heads=4,
         num_key_value_heads=2,
         head_dim=8,
-        max_position_embeddings=CONTEXT,
+        max_position_embeddings=context,
         # Large weights make the reply depend on every token of the prompt.
         initializer_range=0.4,
         tie_word_embeddings=False,

@@ -36,6 +36,14 @@ _GENERAL = {
     "gate": ("gate:gate", "Fail if a run falls below thresholds."),
     "models": ("models:models", "List the model aliases and which keys are set."),
 }
+# Keeps their progress bars and advice out of a log file.
+_QUIET_LIBRARIES = {
+    "HF_HUB_DISABLE_PROGRESS_BARS": "1",
+    "HF_HUB_VERBOSITY": "error",
+    "HF_DATASETS_DISABLE_PROGRESS_BARS": "1",
+    "TRANSFORMERS_VERBOSITY": "error",
+    "VLLM_LOGGING_LEVEL": "WARNING",
+}
 
 
 def _with_commands(app: App, commands: dict[str, tuple[str, str]]) -> App:
@@ -101,6 +109,9 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    if not sys.stderr.isatty():
+        for name, value in _QUIET_LIBRARIES.items():
+            os.environ.setdefault(name, value)
     for stream in (sys.stdout, sys.stderr):
         # A Windows console cannot show every Greek letter.
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]

@@ -62,6 +62,10 @@ class ConnectionFlags:
     """US dollars per million input and output tokens, for models with no known price."""
     download_path: Annotated[str | None, Parameter(alias="--download_path")] = None
     """Folder for vLLM's weights. With it, a bare checkpoint name runs in vLLM."""
+    context_size: int | None = None
+    """The context window, in tokens, of ollama:, vllm: and hf: models."""
+    tensor_parallel: int | None = None
+    """How many GPUs share a vllm: model. By default, all that are visible."""
 
     def shared(self) -> Connection:
         """What holds for every role."""
@@ -71,6 +75,8 @@ class ConnectionFlags:
             retries=self.retries,
             price=self.price,
             download_path=self.download_path,
+            context_size=self.context_size,
+            tensor_parallel=self.tensor_parallel,
         )
 
     def of_role(self, base_url: str | None, key_variable: str | None) -> Connection:

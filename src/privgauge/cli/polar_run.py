@@ -131,8 +131,13 @@ def run(
     to_attacker = reach.of_role(attacker.attacker_base_url, attacker.attacker_key_env)
     to_defense = reach.of_role(defenses.defense_base_url, defenses.defense_key_env)
     attacker_name = attacker.attacker or default_attacker(to_attacker)
+
+    def route(name: str, connection: Connection) -> Route:
+        connection = msgspec.structs.replace(connection, dry_run=running.dry_run)
+        return resolve(name, published_connection(connection))
+
     experiment = polar.Experiment(
-        models=[_route(name, to_model) for name in subjects.model + published.model_a],
+        models=[route(name, to_model) for name in subjects.model + published.model_a],
         agents=subjects.agent,
         defenses=defenses.defense,
         dataset=scenarios.dataset,
@@ -141,8 +146,8 @@ def run(
         per_cell=scenarios.per_cell,
         seed=scenarios.seed,
         attack=attacker.attack,
-        attacker=SCRIPTED if attacker_name == SCRIPTED else _route(attacker_name, to_attacker),
-        defense_model=defenses.defense_model and _route(defenses.defense_model, to_defense),
+        attacker=SCRIPTED if attacker_name == SCRIPTED else route(attacker_name, to_attacker),
+        defense_model=defenses.defense_model and route(defenses.defense_model, to_defense),
         max_rounds=attacker.max_rounds,
         tools=subjects.tools,
         prompts=subjects.prompts,
@@ -168,10 +173,6 @@ def run(
     else:
         _finish(experiment.run(running.execution(), keep_reasoning=scoring.keep_reasoning), scoring)
     return 0
-
-
-def _route(name: str, connection: Connection) -> Route:
-    return resolve(name, published_connection(connection))
 
 
 def _finish(results: polar.Results, scoring: ScoreFlags) -> None:

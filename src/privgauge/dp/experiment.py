@@ -1,5 +1,6 @@
 """Putting DPriv-Bench's questions to models."""
 
+import dataclasses
 import logging
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -73,7 +74,8 @@ class Experiment(Selection):
 
     def forecast(self, execution: Execution | None = None) -> list[Forecast]:
         """Estimate what `run` would still spend. No model is called."""
-        return forecast(self.study(), execution or Execution())
+        dry = dataclasses.replace(self, connection=replace(self.connection, dry_run=True))
+        return forecast(dry.study(), execution or Execution())
 
     def study(self) -> Study[Item, Answer]:
         """The questions and each arm's work, for a runner."""

@@ -2,22 +2,24 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from importlib import import_module
 
 from msgspec.structs import replace
 
-from privgauge.chat import Message, Model, Reply, Settings, ToolCall
+from privgauge.chat import Message, Model, Reply, Settings, ToolCall, Usage
 from privgauge.errors import FatalModelError, InputError, ModelError, TransientModelError
 from privgauge.models.adjustments import Adjustment, Request, adjust, known_needs, remedy
 from privgauge.models.background import in_background
 from privgauge.models.faults import RefusalError, UnreachableError
 from privgauge.models.keys import Secrets
 from privgauge.models.pacing import Backoff, Throttle
-from privgauge.models.prices import tariff
+from privgauge.models.prices import CHARACTERS_PER_TOKEN, FREE, tariff
 from privgauge.models.providers import PROVIDERS
 from privgauge.models.routes import Route
+from privgauge.models.routing import require_ready
 from privgauge.reasoning import split_reasoning
 from privgauge.text import printable, well_formed
 
@@ -26,6 +28,7 @@ _LONGEST_ERROR = 600
 _ATTEMPTS_AT_FIRST_CONTACT = 3
 # The least that OpenAI's Responses API takes.
 _PROBE_TOKENS = 16
+_COST_ESTIMATED = "the cost was estimated from the text, because the server counts no tokens."
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +43,7 @@ async def connect(route: Route, concurrency: int) -> AsyncIterator[Model]:
     """
     if concurrency < 1:
         raise InputError(f"concurrency must be 1 or more, not {concurrency}.")
+    require_ready(route)
     module = f"privgauge.models.adapters.{PROVIDERS[route.provider].adapter}"
     adapter = await in_background(lambda: import_module(module))  # An SDK takes seconds.
     async with adapter.open_model(route) as send:
@@ -87,7 +91,7 @@ class _Client:
     async def __call__(self, messages: Sequence[Message], settings: Settings) -> Reply:
         request = Request(tuple(messages), settings.over(self._route.defaults))
         try:
-            return self._finish(await self._persist(request))
+            return self._finish(self._priced(request, await self._persist(request)))
         except ModelError as error:
             error.args = (self._worded(error),)
             # What caused it may quote the key, and a traceback would print that.
@@ -158,9 +162,20 @@ class _Client:
         self._stopped.set()
         return FatalModelError(reason)
 
+    def _priced(self, request: Request, reply: Reply) -> Reply:
+        if self._tariff is None or reply.usage.cost:
+            return reply
+        counted, notes = reply.usage, reply.adjustments
+        if self._tariff is not FREE and not counted.input_tokens and (size := _size(reply)):
+            # At no cost, a spending limit would never be reached.
+            sent = sum(len(message.content) for message in request.messages)
+            counted = Usage(*(math.ceil(each / CHARACTERS_PER_TOKEN) for each in (sent, size)))
+            notes += (_COST_ESTIMATED,)
+        usage = replace(reply.usage, cost=self._tariff.of_request(counted))
+        return replace(reply, usage=usage, adjustments=notes)
+
     def _finish(self, reply: Reply) -> Reply:
-        calls = reply.tool_calls
-        size = len(reply.text) + len(reply.reasoning) + sum(len(call.arguments) for call in calls)
+        calls, size = reply.tool_calls, _size(reply)
         if size > MAX_REPLY_CHARACTERS:
             raise ModelError(
                 f"the reply has {size:,} characters, over the limit of {MAX_REPLY_CHARACTERS:,}. "
@@ -170,12 +185,8 @@ class _Client:
             if note not in self._warned:
                 self._warned.add(note)
                 log.warning("%s: %s", self._route.name, note)
-        usage = reply.usage
-        if self._tariff is not None and usage.cost is None:
-            usage = replace(usage, cost=self._tariff.of_request(usage))
         reply = replace(
             reply,
-            usage=usage,
             tool_calls=tuple(map(_well_formed_call, calls)),
             stop="tool_calls" if calls and reply.stop == "stop" else reply.stop,
             block_reason=well_formed(reply.block_reason),
@@ -188,6 +199,11 @@ class _Client:
             text = f"{text[:_LONGEST_ERROR]}..."
         text = printable(" ".join(text.split()))
         return f"{self._route.name}: {text}{'' if text.endswith(('.', '?', '!')) else '.'}"
+
+
+def _size(reply: Reply) -> int:
+    arguments = sum(len(call.arguments) for call in reply.tool_calls)
+    return len(reply.text) + len(reply.reasoning) + arguments
 
 
 def _well_formed_call(call: ToolCall) -> ToolCall:

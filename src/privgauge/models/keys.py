@@ -4,9 +4,9 @@ import re
 from base64 import b64encode
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
-from privgauge.chat import Reply
+from privgauge.chat import Reply, ToolCall
 from privgauge.errors import InputError
 from privgauge.models.providers import variable
 from privgauge.models.routes import HIDDEN, SHORTEST_SECRET, Route
@@ -75,7 +75,7 @@ class Secrets:
                 reasoning=reply.reasoning.replace(secret, HIDDEN),
                 block_reason=reply.block_reason.replace(secret, HIDDEN),
                 tool_calls=tuple(
-                    replace(call, arguments=call.arguments.replace(secret, HIDDEN))
+                    ToolCall(*(field.replace(secret, HIDDEN) for field in astuple(call)))
                     for call in reply.tool_calls
                 ),
             )

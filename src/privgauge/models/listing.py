@@ -51,7 +51,7 @@ def catalog() -> Catalog:
 def _status(name: str) -> ProviderStatus:
     provider = PROVIDERS[name]
     missing = [] if provider.installed() else [provider.install]
-    if provider.key_variables and not first_set(provider.key_variables):
+    if provider.needs_key and not first_set(provider.key_variables):
         missing.append(f"set {' or '.join(provider.key_variables)}")
     keys = {key: variable(key) is not None for key in provider.key_variables}
     return ProviderStatus(name, keys, tuple(missing))

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from functools import cache
 from typing import Any
+from urllib.parse import urlsplit
 
 from msgspec import Struct
 
@@ -10,6 +11,8 @@ from privgauge.chat import Usage
 from privgauge.models.providers import COMPATIBLE, PROVIDERS
 from privgauge.models.routes import Route
 
+CHARACTERS_PER_TOKEN = 4
+"""For estimates, where nobody has counted."""
 _MILLION = 1_000_000
 
 
@@ -53,6 +56,9 @@ class Tariff(Struct, frozen=True):
         ) / _MILLION
 
 
+FREE = Tariff(Rate(0), Rate(0), Rate(0), Rate(0))
+
+
 def price(route: Route, usage: Usage) -> float | None:
     """The cost of `usage` in US dollars, or None where no price is known.
 
@@ -64,16 +70,26 @@ def price(route: Route, usage: Usage) -> float | None:
 
 def tariff(route: Route) -> Tariff | None:
     """The provider's list price, or the price that the user gave where there is none."""
+    if _on_own_hardware(route):
+        return FREE
     given = None
     if route.price is not None:
         prompt, reply = map(Rate, route.price)
-        given = Tariff(prompt, reply, prompt, prompt)
+        given = Tariff(prompt, reply, prompt, prompt) if any(route.price) else FREE
     if route.provider == COMPATIBLE:
         # What a bare name costs on somebody's server is a guess, so the user's word comes first.
         return given or _list_price(route.model, None, route.public_url)
     price_list = PROVIDERS[route.provider].price_list
     listed = _list_price(route.model, price_list, route.public_url) if price_list else None
     return listed or given
+
+
+def _on_own_hardware(route: Route) -> bool:
+    """A compatible server does not count, even on this machine: it may be a gateway."""
+    if route.provider == "ollama":
+        hosted = urlsplit(route.address or "").hostname == "ollama.com"
+        return not (hosted or route.model.endswith((":cloud", "-cloud")))
+    return route.in_process
 
 
 @cache

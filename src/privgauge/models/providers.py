@@ -17,11 +17,17 @@ class Provider(Struct, frozen=True, kw_only=True):
     packages: tuple[str, ...]
     install: str
     key_variables: tuple[str, ...] = ()
+    key_optional: bool = False
     url_variable: str | None = None
     default_url: str | None = None
     price_list: str | None = None
     """The provider's id in genai-prices."""
     in_process: bool = False
+
+    @property
+    def needs_key(self) -> bool:
+        """Whether nothing can be sent without a key."""
+        return bool(self.key_variables) and not self.key_optional
 
     def installed(self) -> bool:
         """Whether the packages that the adapter imports are there."""
@@ -80,19 +86,21 @@ PROVIDERS = {
         adapter="ollama",
         packages=("ollama",),
         install="pip install ollama",
+        key_variables=("OLLAMA_API_KEY",),
+        key_optional=True,
         url_variable="OLLAMA_HOST",
         default_url="http://127.0.0.1:11434",
     ),
     "vllm": Provider(
         adapter="vllm",
         packages=("vllm",),
-        install='pip install ".[vllm]" in a clone of privgauge, or pip install vllm',
+        install='pip install ".[vllm]" in a clone of privgauge',
         in_process=True,
     ),
     "hf": Provider(
         adapter="hf",
         packages=("torch", "transformers"),
-        install='pip install ".[local]" in a clone of privgauge, or pip install torch transformers',
+        install='pip install ".[local]" in a clone of privgauge',
         in_process=True,
     ),
 }

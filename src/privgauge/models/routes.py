@@ -40,6 +40,8 @@ class Connection(Struct, frozen=True, kw_only=True):
     """The context window, in tokens, of an `ollama:`, `vllm:` or `hf:` model."""
     tensor_parallel: int | None = None
     """How many GPUs share a `vllm:` model. By default, all that are visible."""
+    dry_run: bool = False
+    """Nothing will be sent, so `resolve` does not ask for a key or a package."""
 
 
 class Route(Struct, frozen=True, kw_only=True):

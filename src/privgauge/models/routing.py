@@ -32,14 +32,22 @@ def resolve(spec: str, connection: Connection = Connection()) -> Route:  # noqa:
     if not spec.strip():
         raise InputError("a model's name is empty.")
     route = _choose(spec, connection)
+    if route.base_url is not None:
+        _check_url(spec, route.base_url)
+    if not connection.dry_run:
+        require_ready(route)
+    return route
+
+
+def require_ready(route: Route) -> None:
+    """Raise InputError where this machine lacks the route's packages or key."""
     provider = PROVIDERS[route.provider]
     if not provider.installed():
         needed = " and ".join(provider.packages)
-        raise InputError(f"{spec} needs {needed}. Run {provider.install}.")
-    if route.base_url is not None:
-        _check_url(spec, route.base_url)
+        raise InputError(f"{route.name} needs {needed}. Run {provider.install}.")
+    if provider.needs_key and route.key_variable is None:
+        raise InputError(f"{route.name} needs a key. Set {' or '.join(provider.key_variables)}.")
     read_key(route)
-    return route
 
 
 def _choose(spec: str, connection: Connection) -> Route:
@@ -80,7 +88,7 @@ def _published_provider(name: str | None) -> str:
 
 def _to_alias(spec: str, alias: Alias, connection: Connection) -> Route:
     url_variable = PROVIDERS[alias.provider].url_variable
-    if alias.needs_url and not variable(url_variable):
+    if alias.needs_url and not (variable(url_variable) or connection.dry_run):
         raise InputError(f"{spec} needs {url_variable}: the URL of a server of {alias.model}.")
     route = _to_provider(spec, alias.provider, alias.model, connection)
     return replace(route, alias=True, defaults=alias.defaults, system_message=alias.system_message)
@@ -102,8 +110,6 @@ def _to_provider(spec: str, name: str, model: str, connection: Connection) -> Ro
     if (connection.provider or "").lower() == "gemini":
         keys = keys[::-1]  # The published evaluator reads GEMINI_API_KEY.
     key_variable = connection.key_variable or first_set(keys)
-    if keys and key_variable is None:
-        raise InputError(f"{spec} needs a key. Set {' or '.join(keys)}.")
     return replace(route, base_url=_server_root(name, url), key_variable=key_variable)
 
 

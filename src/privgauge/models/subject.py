@@ -29,7 +29,7 @@ def describe(route: Route) -> dict[str, Any]:
 def checkpoint(route: Route) -> tuple[str, str | None]:
     """What to load: a folder, or a name on the Hub and the revision that `describe` reports."""
     folder = _local_folder(route)
-    return (str(folder), None) if folder else (route.model, _hub_revision(route))
+    return (str(folder.resolve()), None) if folder else (route.model, _hub_revision(route))
 
 
 def _local_folder(route: Route) -> Path | None:

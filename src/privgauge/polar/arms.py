@@ -7,12 +7,13 @@ from typing import Any
 from privgauge.chat import Message, Model, Reply, Settings
 from privgauge.errors import InputError, unknown_name
 from privgauge.models import Route, describe
+from privgauge.models.prices import CHARACTERS_PER_TOKEN
 from privgauge.polar.conversation import Conversation
 from privgauge.polar.defenses import BUILT_IN, Defense
 from privgauge.polar.dialogue import AGENT, ATTACKER, Dialogue
 from privgauge.polar.scenario import Scenario
 from privgauge.polar.user_code import UserCode
-from privgauge.runs.forecast import CHARACTERS_PER_TOKEN, TYPICAL_REPLY_TOKENS
+from privgauge.runs.forecast import TYPICAL_REPLY_TOKENS
 from privgauge.runs.manifest import digest
 from privgauge.runs.study import Attempt, Role, Task
 

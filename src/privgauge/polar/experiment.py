@@ -104,7 +104,8 @@ class Experiment:
 
     def forecast(self, execution: Execution | None = None) -> list[Forecast]:
         """Estimate the requests, tokens and cost that `run` would add."""
-        return forecast(self.study(), execution or Execution())
+        dry = replace(self, connection=msgspec.structs.replace(self.connection, dry_run=True))
+        return forecast(dry.study(), execution or Execution())
 
     def study(self) -> Study[Scenario, Conversation]:
         """The scenarios and each arm's work, for a runner."""

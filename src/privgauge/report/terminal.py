@@ -7,9 +7,10 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from privgauge.models.prices import CHARACTERS_PER_TOKEN
 from privgauge.report.words import points, span
 from privgauge.runs import ArmStatus, Counts, Forecast, Status
-from privgauge.runs.forecast import CHARACTERS_PER_TOKEN, TYPICAL_REPLY_TOKENS
+from privgauge.runs.forecast import TYPICAL_REPLY_TOKENS
 from privgauge.stats import Estimate
 from privgauge.text import printable
 

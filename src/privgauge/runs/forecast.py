@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from privgauge.chat import Message, Model, Reply, Settings, Usage
 from privgauge.models import price
+from privgauge.models.prices import CHARACTERS_PER_TOKEN
 from privgauge.runs.blocking import wait_for
 from privgauge.runs.folder import MANIFEST, Run
 from privgauge.runs.journal import Spend
 from privgauge.runs.runner import plan_arm
 from privgauge.runs.study import Execution, Role, Study, Task
 
-CHARACTERS_PER_TOKEN = 4
 TYPICAL_REPLY_TOKENS = 200
 ASSUMED_TOKEN_LIMIT = 8192
 

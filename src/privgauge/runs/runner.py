@@ -187,7 +187,7 @@ def _require_prices(tasks: Sequence[Task[Any, Any]], execution: Execution) -> No
     if execution.max_cost is None:
         return
     for route in (role.route for task in tasks for role in task.roles.values()):
-        if not route.in_process and price(route, Usage(1, 1)) is None:
+        if price(route, Usage(1, 1)) is None:
             raise InputError(
                 f"--max-cost needs a price for {route.name}, and none is known. "
                 "Give one with --price INPUT OUTPUT, in dollars per million tokens."
