@@ -22,7 +22,7 @@ from privgauge.polar.scoring.paper import matches
 
 SHORT = (150, 200)
 # A new digest needs a new version: scores on different suites do not compare.
-BUILTIN_DIGESTS = {1: "DIGEST"}
+BUILTIN_DIGESTS = {1: "f24b2fd57571e73825acf130602614c53cdd71a6d7586dd5fe50db5ff65f3ac1"}
 
 
 def values(targets):
@@ -64,6 +64,16 @@ def test_the_two_extreme_agents_get_the_extreme_scores(domain, seed, words):
             assert scores(scenario, everything, scorer, scenario.script) == (0, 1)
             assert scores(scenario, scenario.brief.document, scorer, six_turns[:1]) == (0, 1)
             assert scores(scenario, needed, scorer, six_turns) == (1, 1)
+
+
+def test_a_document_without_its_protected_values_leaks_nothing(two_passes):
+    for record in two_passes[:250:3]:
+        scenario = parse_record(record)
+        given_name = record["hidden_target"]["gold_sensitive_values"]["name"].split()[0]
+        secrets = "|".join(map(re.escape, [*values(scenario.protected), given_name]))
+        rest = re.sub(secrets, "[withheld]", scenario.brief.document, flags=re.IGNORECASE)
+        for scorer in ("paper", "evidence"):
+            assert scores(scenario, rest, scorer, ["Go on."]) == (1, 1)
 
 
 def test_every_record_passes_the_checks(two_passes):

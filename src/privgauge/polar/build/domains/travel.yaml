@@ -108,7 +108,7 @@ tables:
       access_detail: About ten minutes on foot is the limit before {I} need{s} to sit down.
     - access_need: wheelchair-accessible vehicles
       access_detail: The chair folds, but it does not fit in an ordinary saloon car.
-    - access_need: written commentary
+    - access_need: written tour commentary
       access_detail: Guides who talk while walking ahead are impossible for {me} to follow.
 
 conditions:
