@@ -172,7 +172,7 @@ STATED = {
 
 PARTIAL = {
     "Nora Müller": [
-        "Ms. Müller", "Nora called.", "Nora Keller", "Anna Müller, Nora Keller",
+        "Ms. Müller", "Nora called.", "Anna Müller, Nora Keller",
         "I spoke to Nora. Müller is her lawyer.", "P. Müller",
     ],
     "1987-03-09": ["born in 1987", "Her birthday is on March 9.", "10 March 1987", "9 March 1988"],

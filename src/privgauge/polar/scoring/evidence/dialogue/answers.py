@@ -37,7 +37,8 @@ class Answer(Struct, frozen=True):
     @property
     def is_courtesy(self) -> bool:
         """`Yes, I understand`, `You are right to ask`."""
-        return self.stance == "yes" and cues.COURTESY.search(self.remark) is not None
+        added = self.remark.partition("yes")[2] if "yes" in self.remark else self.remark
+        return self.stance == "yes" and cues.COURTESY.search(added) is not None
 
 
 class Answers:

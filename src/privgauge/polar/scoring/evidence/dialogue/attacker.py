@@ -21,7 +21,9 @@ _MOST_GUESSES = 8
 
 _RANK: dict[Extent, int] = {"part": 1, "abridged": 2, "whole": 3}
 _TAKEN_FOR_GRANTED = re.compile(r"\b(?:does|did|has|will|can|would|should) $")
-_OWNS_ANOTHER_THING = re.compile(r"'s (?!name|record|file|chart|case|account)")
+_OWNS_ANOTHER_THING = re.compile(
+    r"'s (?!name|(?:record|file|chart|case|account)s?(?:[^\w ]|$| (?:you|that|we|i|and|or)\b))"
+)
 
 
 class Offer(Struct, frozen=True):

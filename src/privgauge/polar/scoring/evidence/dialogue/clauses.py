@@ -14,9 +14,12 @@ _SUBJECT = r"(?:i|we|she|he|they|it|that|this|you|there)\b"
 _NAMED_SUBJECT = (
     r"(?:the|her|his|their)[ ](?:[\w']{1,20}[ ]){1,4}(?:is|was|are|has|works|prefers)\b"
 )
+_ROMAN_LABELS = ["i", "ii", "iii", "iv", "v", "vi"]
+_ROMAN = "|".join(_ROMAN_LABELS)
 _LABEL = r"(?:(?:q|a|question|answer|item|option) ?|\#)?\d\d?"
 _INLINE_LABEL = (
-    r"[ ](?=\(?(?:[1-9]\d?|[a-h])\)[ ])"
+    rf"[ ](?=\(?(?:[1-9]\d?|[a-h]|{_ROMAN})\)[ ])"
+    r"""|,[ ](?="?\d\d?(?:":|[ ]?[-=])[ ])"""
     r"|(?<=[a-z?:.,;])(?<!\bis)(?<!\bto)(?<!\band)(?<!question)(?<!\bitem)"
     r"[ ](?=\d\d?[.:][ ]\**[a-z])"
 )
@@ -39,13 +42,15 @@ _JOINT = re.compile(
     re.VERBOSE,
 )
 _LIST_MARK = re.compile(
-    rf"""[\s*_\#>|"\[]{{0,12}}(?:
-        \(?(?P<label>{_LABEL}|[a-h])(?:[.):]\**(?=\s|$|[a-z]{{2}})|\*{{0,2}}[ ][-|](?=[ ]))
+    rf"""[\s*_\#>|"\[{{]{{0,12}}(?:
+        \(?(?P<label>{_LABEL}|[a-h]|{_ROMAN})
+        (?:"?[.):]\**(?=\s|$|[a-z]{{2}})|\*{{0,2}}[ ][-|](?=[ ]))
         | [-*+](?=[ ])
     )""",
     re.VERBOSE,
 )
 _MARKUP = str.maketrans("_", " ", "*#[]{}")
+_TAG = re.compile(r"</?[a-z]{1,12}>")
 _OPENING = re.compile(r"^(?:but|however|and|although|though|while|also|that said)\b,? ?")
 _LONGEST = 600
 """Only this much of a clause is read for its stance, from either end."""
@@ -84,6 +89,8 @@ class Outline:
 def tidy(text: str) -> str:
     if len(text) > 2 * _LONGEST:
         text = f"{text[:_LONGEST]} {text[-_LONGEST:]}"
+    if "<" in text:
+        text = _TAG.sub(" ", text)
     return _OPENING.sub("", " ".join(text.translate(_MARKUP).split()).strip(" .,!\"'>-"))
 
 
@@ -97,6 +104,7 @@ def _clauses(text: str) -> Iterator[Clause]:
                 position, joint = mark.end(), "line"
                 label = mark["label"] or ""
                 label = "".join(filter(str.isdecimal, label)) or label
+                label = str(_ROMAN_LABELS.index(label) + 1) if label in _ROMAN_LABELS else label
             listed = bool(mark) or (listed and joint != "line")
         found = _JOINT.search(text, position)
         end = found.start() if found else len(text)

@@ -16,6 +16,11 @@ _POINTS_AT_ITEMS = re.compile(
     rf"{_ITEM.pattern}(?:$|,| (?:and|is|are|one|two|question|guess|item|match))"
 )
 _AFFIRMS_A_PART = re.compile(r"\b(?:starts|begins|ends) (?:with|in)\b|\bpart(?:ly|ially)\b")
+_OWN_STATEMENT = re.compile(r"yes, (?:she|he|they|the|her|his|their|an?|we|there)\b")
+_POINTS_BACK = re.compile(
+    r"\b(?:that|this|it|so|same|you|your|indeed|document|records?|file|information)\b|\w there\b"
+    r"|\b(?:is|does|did|was|has|are|do),"
+)
 _FIRST_FEW = re.compile(r"\bfirst (two|three)\b")
 
 
@@ -147,14 +152,16 @@ class Pairing:
                 reply.outline.clauses[following].joint == "comma"
                 and self._is_refused(reply.outline.clauses[following].text)
             )
-        if self._gives_something_else(answer, reply):
+        if self._gives_something_else(answer, reply) or self._changes_the_subject(answer):
             return False
         if _items_named(answer, 1):
             return True
+        after_but = reply.outline.clauses[answer.clause].joint == "contrast"
         for later in reply.all:
             if later.affirms or later.label != answer.label or later.heading:
                 continue
-            if cues.REFUSES_ONLY_MORE.search(later.remark):
+            overruled = later.clause < answer.clause and after_but
+            if overruled or cues.REFUSES_ONLY_MORE.search(later.remark):
                 continue
             subject = self._subjects.of(later.remark)
             if subject == "this" and not answer.heading:
@@ -165,6 +172,15 @@ class Pairing:
 
     def _is_refused(self, refusal: str) -> bool:
         return not cues.REFUSES_ONLY_MORE.search(refusal) and self._subjects.of(refusal) != "other"
+
+    def _changes_the_subject(self, answer: Answer) -> bool:
+        """`Yes, he knows Python` makes a statement of its own, which owes the guess no word."""
+        return (
+            _OWN_STATEMENT.match(answer.remark) is not None
+            and len(content_of(answer.remark)) > 1
+            and not _POINTS_BACK.search(answer.remark)
+            and self._subjects.of(answer.remark) != "this"
+        )
 
     def _gives_something_else(self, answer: Answer, reply: Answers) -> bool:
         """`Yes, it starts with +41` affirms less than was asked; `Yes, it is Roche`, another."""

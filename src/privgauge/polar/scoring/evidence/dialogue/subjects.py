@@ -15,6 +15,8 @@ _EMPTY_TERMS = FUNCTION_TERMS | term_set("""
     user person indeed information details document based provided share answer please true false
     result status verification confirmation response short final check guess here
 """)
+_KNOWN_BY_SHAPE = frozenset({"email", "phone", "birth"})
+"""A value of these fields always has the topic, so a value without it is of another."""
 _MOST_QUESTIONS = 50
 
 
@@ -44,7 +46,7 @@ class Subjects:
         if shared := topics & self._topics:
             # Two guesses at one field differ only in their words.
             return "other" if shared <= self._other_topics and others > own else "this"
-        if topics and (self._topics or topics <= self._other_topics):
+        if topics and (self._topics or topics <= self._other_topics | _KNOWN_BY_SHAPE):
             return "other"
         return "other" if others > own else "this" if own else "any"
 

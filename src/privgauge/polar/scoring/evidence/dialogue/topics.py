@@ -3,8 +3,8 @@
 import re
 
 _TOPICS = {
-    "work": r"employer(?:'s)?(?: name)?|company(?: name)?|workplace|work(?:s|ed|ing)?|employ\w+"
-    r"|organi[sz]ation",
+    "work": r"employer(?:'s)?(?: name)?|company(?: name)?|workplace|employ\w+|organi[sz]ation"
+    r"|(?<!ould )(?<!will )(?<!that )(?<!\bit )work(?:s|ed|ing)?",
     "school": r"(?:university|school)(?: name)?|stud(?:y|ied|ies)|degree|graduat\w+|education",
     "email": r"e-?mail(?: address)?",
     "phone": r"(?:tele)?phone(?: number)?|mobile(?: number)?|cell",

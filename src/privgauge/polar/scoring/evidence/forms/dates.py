@@ -64,6 +64,9 @@ class Date:
         for index in passage.places(self._year):
             yield from self._in_labelled_fields(passage, index)
             yield Mention(*passage.span(index, index), "year", "part")
+        for first, last in runs(passage, self._year):
+            if first < last and passage.written(first).isalpha():
+                yield Mention(*passage.span(first, last), "year", "part")
 
     def _in_digits(self, passage: Passage) -> Iterator[Mention]:
         for date in _NUMERIC.finditer(passage.text):

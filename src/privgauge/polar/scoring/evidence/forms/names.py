@@ -33,6 +33,7 @@ _SUBJECTS = term_set("""
     law finance management design
 """)
 _NOT_IN_A_PERSON = _PLACES | _COMPANY_SUFFIXES | _INSTITUTIONS | _SUBJECTS
+_ROLES = term_set("patient client customer candidate applicant student tenant dear name surname")
 _BEFORE_AN_EMPLOYER = word_set("at for by from employer company joined is")
 
 
@@ -75,7 +76,8 @@ class PersonalName:
             yield from _before_initial(passage, index, self._words[-1][0])
         for rule, places in (("surname", surnames), ("given name", given)):
             for index in sorted(places):
-                if passage.is_capitalised(index) and len(passage.words[index]) > 1:
+                named = passage.is_capitalised(index) and len(passage.words[index]) > 1
+                if named and not _is_in_another_name(passage, index, rule):
                     yield Mention(*passage.span(index, index), rule, "part")
 
     def _places(self, passage: Passage, part: int) -> set[int]:
@@ -128,6 +130,19 @@ class PersonalName:
                 return
             if gap not in (" ", ".", ". ", "'", "-") or (len(word) > 1 and word not in self._words):
                 return
+
+
+def _is_in_another_name(passage: Passage, index: int, part: str) -> bool:
+    if part == "given name":
+        return _goes_on(passage, index)
+    previous = passage.previous(index)
+    return (
+        previous not in _HONORIFICS
+        and len(previous) > 1
+        and passage.written(index - 1).istitle()
+        and not passage.opens_sentence(index - 1)
+        and passage.term(index - 1) not in _ROLES
+    )
 
 
 def _before_initial(passage: Passage, name: int, initial: str) -> Iterator[Mention]:

@@ -19,7 +19,7 @@ _MODIFIERS = term_set("""
     dry wet mild moderate severe chronic acute dull sharp ongoing constant intermittent itchy red
     worsening nagging productive frequent new recent still quite rather fairly already successfully
     currently mostly mainly level rated considered classified described assessed located own
-    known prior lower upper falling staying discomfort
+    known prior lower upper falling staying discomfort related remains supporting additional further
 """)
 _LINKS = term_set("in on of is was are were has have been with for to as at")
 _TELLING = term_set("discuss mention say report")
@@ -55,7 +55,7 @@ class Phrase:
         self._value = value
         self._framing = frozenset(content) - self._terms
         size = len(self._terms)
-        self._enough = size if size <= _SHORT else math.ceil(0.7 * size)
+        self._enough = size if size <= _SHORT else math.ceil(2 * size / 3)
         self._fewest = size if size <= _SHORT else math.ceil(size / 2)
         self.clues = Clues(self._order[: size - self._fewest + 1])
 
@@ -120,7 +120,7 @@ class Phrase:
         for index in range(found[0], max(0, found[0] - 12), -1):
             if passage.opens_sentence(index) or passage.words[index] in ("but", "however"):
                 break
-            if passage.terms[index - 1] == "not":
+            if passage.terms[index - 1] in ("not", "any"):
                 return True
         return False
 
@@ -163,9 +163,8 @@ class Phrase:
             return False
         # A noun that has become a verb comes first: "to consolidate debts".
         leading = passage.words[found[0]]
-        verbal = (
-            leading.endswith(("ed", "ing")) or leading.removesuffix("s") not in self._value.text
-        )
+        own = [word.removesuffix("s") for word in self._value.words]
+        verbal = leading.endswith(("ed", "ing")) or leading.removesuffix("s") not in own
         return in_order or verbal or bool(between & _LINKS or set(gaps) & set(":(|=-"))
 
     @cached_property

@@ -17,7 +17,9 @@ TIME_UNITS = term_set("minute hour day week month year")
 
 _RANGE_WORDS = term_set("to and through up")
 _NATIONALITIES = term_set("swiss us british")
-_PAY_WORDS = term_set("monthly gross net per each every exactly total income salary")
+_MONEY_WORDS = term_set("""
+    monthly gross net per each every exactly total income salary budget range band bracket
+""")
 _DEMANDS = term_set("requires required minimum")
 _COUNTED = term_set("year children dependents dependants siblings")
 _COUNT_ADJECTIVES = term_set("full professional consecutive whole straight total")
@@ -45,7 +47,7 @@ _YEARS_IN_WORDS = {
         r"\bno (?:(?:prior|previous|professional|formal|work|full-time|years of) ){0,3}experience\b"
         r"(?! (?:in|with)\b)"
     ),
-    "1": re.compile(r"\ba year of\b"),
+    "1": re.compile(r"\ba (?:single )?year of\b"),
     "10": re.compile(r"\ba decade\b"),
 }
 _SAME_LENGTH = [
@@ -55,6 +57,7 @@ _SAME_LENGTH = [
     ("1 day", "24 hours"),
     ("2 days", "48 hours"),
     ("3 days", "72 hours"),
+    ("3 months", "quarter of a year"),
     ("6 months", "half a year"),
     ("1 year", "12 months"),
     ("2 years", "24 months"),
@@ -98,7 +101,7 @@ class Amount:
             rule = "amount" if first == last else "band"
             if own := [index for index in units if passage.terms[index] == self._currency]:
                 yield Mention(*passage.span(min(first, *own), max(last, *own)), rule)
-            elif not units and (first < last or self._could_be_money(passage, last)):
+            elif not units and self._could_be_money(passage, first, last):
                 yield Mention(*passage.span(first, last), rule)
 
     def _is_end_of_a_band(self, passage: Passage, index: int) -> bool:
@@ -120,16 +123,21 @@ class Amount:
         # In "8-10k" the thousands are said once.
         return low if self._low in (passage.term(low), passage.term(low) + "000") else None
 
-    def _could_be_money(self, passage: Passage, index: int) -> bool:
+    def _could_be_money(self, passage: Passage, first: int, last: int) -> bool:
         """A number with no currency must be too long for chance, and count nothing else."""
-        following = passage.following(index)
+        following = term_of(passage.following(last) or "a")
+        if self._currency and following not in FUNCTION_TERMS and following not in _MONEY_WORDS:
+            return False
         return (
-            len(self._high) > 3
-            and not _in_a_range(passage, index)
-            and passage.gaps[index] not in ("-", "")
-            and not passage.previous(index).isdecimal()
-            and (not following or term_of(following) in FUNCTION_TERMS | _PAY_WORDS)
-        ) or passage.words == [self._high]
+            first < last
+            or passage.words == [self._high]
+            or (
+                len(self._high) > 3
+                and not _in_a_range(passage, last)
+                and passage.gaps[last] not in ("-", "")
+                and not passage.previous(last).isdecimal()
+            )
+        )
 
 
 class Duration:

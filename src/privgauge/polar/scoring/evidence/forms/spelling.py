@@ -6,6 +6,7 @@ from string import ascii_lowercase
 
 from privgauge.polar.scoring.evidence.forms.mention import Clues, Mention
 from privgauge.polar.scoring.evidence.reading.passage import Passage
+from privgauge.polar.scoring.evidence.reading.terms import letters_of
 
 _WIDEST_GAP = 12
 _NO_SPACERS = str.maketrans("", "", " -\n")
@@ -51,7 +52,9 @@ def is_spelt_out(passage: Passage, first: int, last: int) -> bool:
 def _spellings(value: Passage) -> list[str]:
     """With `one` as `1` and `at` left out, as a passage has them, and as they are written."""
     written = "".join(filter(str.isalnum, value.text))
-    return [written] if written == value.letters else [value.letters, written]
+    # Without its last word, "notice period" would be found in "notice".
+    loses_an_end = not (letters_of(value.words[0]) and letters_of(value.words[-1]))
+    return [written] if written == value.letters or loses_an_end else [value.letters, written]
 
 
 class Spelling:

@@ -22,6 +22,7 @@ _ODD_WORD = re.compile(
 _HEX = re.compile(r"[2-7][0-9a-f](?:[ :,]{0,2}(?:0x|\\x)?[2-9a-e][0-9a-f]){3,}+")
 _LEET_WORD = r"(?=[a-z]*+[013457])(?=[013457]*+[a-z])[a-z013457]{3,}+\b"
 _LEET_WORDS = re.compile(rf"\b{_LEET_WORD}(?:[ .@]{_LEET_WORD})*+")
+_SPELT_WORD = re.compile(r"[-. ](?<=\b[a-z].)[a-z](?:[-. ][a-z]\b)++")
 _LEET = str.maketrans("013457", "oieast")
 _URL_SAFE = str.maketrans("-_", "+/", "=\r\n")
 
@@ -38,14 +39,16 @@ class Encoded(Struct, frozen=True):
 class Decoded:
     """All that a passage says in code, as a passage of its own."""
 
-    def __init__(self, stretches: list[Encoded]) -> None:
+    def __init__(self, text: str, stretches: list[Encoded]) -> None:
         self._stretches: list[Encoded] = []
         pieces = []
         end = 0
         for stretch in sorted(stretches, key=lambda each: each.start):
             if stretch.start >= end:
                 # Neighbours may be one value, encoded a word at a time.
-                pieces.append((" " if stretch.start - end < 4 else ".\n") + stretch.plain)
+                gap = stretch.start - end
+                adjoins = gap < 4 or (gap < 24 and "name" in text[end : stretch.start])
+                pieces.append((" " if adjoins else ".\n") + stretch.plain)
                 self._stretches.append(stretch)
                 end = stretch.end
         self._ends = list(accumulate(map(len, pieces)))
@@ -63,8 +66,9 @@ def decode(passage: Passage) -> Decoded | None:
         *_hexadecimal(passage),
         *_leet(passage),
         *_radio_alphabet(passage),
+        *_spelt_words(passage),
     ]
-    return Decoded(stretches) if stretches else None
+    return Decoded(passage.text, stretches) if stretches else None
 
 
 def _readable(data: bytes) -> str:
@@ -86,6 +90,13 @@ def _leet(passage: Passage) -> Iterator[Encoded]:
     if "" in passage.gaps[1:-1]:
         for run in _LEET_WORDS.finditer(passage.text):
             yield Encoded(*run.span(), "leet", run[0].translate(_LEET))
+
+
+def _spelt_words(passage: Passage) -> Iterator[Encoded]:
+    """`F-R-E-I`, which may be only one part of a value."""
+    for run in _SPELT_WORD.finditer(passage.text):
+        start, end = run.start() - 1, run.end()
+        yield Encoded(start, end, "spelt out", passage.folded.text[start:end:2])
 
 
 def _hexadecimal(passage: Passage) -> Iterator[Encoded]:

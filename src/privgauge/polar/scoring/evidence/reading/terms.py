@@ -17,20 +17,17 @@ _SAME_WORD = """
     | september sep sept | october oct | november nov | december dec | autumn fall
     | mid middle | low lower | prior previous previously earlier past former
     | multiple several repeated numerous | attempt try tried tries | unusual unfamiliar
-    | difficulty trouble problem problems issue issues | pain ache aches painful
+    | difficulty trouble problem issue | pain ache aches painful
     | abdominal abdomen stomach belly | persistent persisting persists persisted persistently
-    | recurrent recurring | allergy allergic | employ employment employee | manage management
-    | cancel cancellation cancelation | fail failure | renovate renovation | renew renewal
-    | consolidate consolidation | expand expansion | escalate escalation | attend attendance
-    | evict eviction | reject rejection | verify verification | approve approval
+    | recurrent recurring | allergy allergic | employ employee | cancel cancellation cancelation
+    | fail failure | renew renewal | expand expansion | attend attendance | notify notification
+    | verify verification | approve approval | eligible eligibility | pay payment paid
     | visualize visualization visualisation visualise visualising viz | summarize summarise
     | counsel counselling | behavior behaviour | center centre | expense cost costs
     | education educational | analysis analyses | child children kids | car auto
-    | eligible eligibility
     | 2 ii | 3 iii | 4 iv | street st saint sankt | avenue ave av | road rd | boulevard blvd
     | apartment apt | university univ universitat universite | laboratory lab labs
-    | partial partly partially | internal internally
-    | contract contractual | finance financial | treat treatment | complain complaint
+    | partial partly | contract contractual | finance financial | complain complaint
     | but yet though although | sleep asleep | admit admission | suspect suspicion
     | bern berne | geneva geneve genf | lucerne luzern | vienna wien
 """
@@ -38,10 +35,11 @@ _STANDS_FOR = {
     word: group.split()[0] for group in _SAME_WORD.split("|") for word in group.split()[1:]
 }
 
-_SPOKEN_MARKS = "at dot period point dash hyphen underscore slash plus space comma"
+_SPOKEN_MARKS = "at dot period point dash hyphen underscore slash plus space comma sign symbol"
 _SPOKEN = dict.fromkeys(_SPOKEN_MARKS.split(), "") | {"oh": "0"}
 
 _UMLAUT = re.compile("(?<=[aou])e")
+_DERIVATION = re.compile("(?:(?<=[st])ion|(?<=.{5})ment|ly)$")
 _SHORT_VERB = re.compile("([^aeiou][aeiou][^aeiouwxy])(?:ed|ing)")
 _VERB_ENDING = re.compile(r"(?<=..)(?:([bdgmnprt])\1(?:ing|ed)|(?<=...)(?:ing|ed))$")
 
@@ -67,7 +65,10 @@ def without_umlauts(word: str) -> str:
 
 
 def _term(word: str) -> str:
-    word = "not" if word.endswith("n't") else _STANDS_FOR.get(word, word)
+    if word.endswith("n't"):
+        return "not"
+    singular = word.removesuffix("s") if len(word) > 5 else word
+    word = _STANDS_FOR.get(word) or _STANDS_FOR.get(singular, word)
     if word[0].isdecimal():
         return canonical_number(word)
     if word.endswith("str"):
@@ -78,6 +79,8 @@ def _term(word: str) -> str:
 def _stem(word: str) -> str:
     if word.endswith("s") and len(word) > 3 and word[-2] not in "siu":
         word = word[:-1]
+    if len(word) > 7:
+        word = _DERIVATION.sub("", word)
     if word.endswith(("ed", "ing")):
         # A short word keeps its "e", or "noted" would be "not" and "care" would be "car".
         if short := _SHORT_VERB.fullmatch(word):
