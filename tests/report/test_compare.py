@@ -82,11 +82,13 @@ def test_conversations_about_one_person_count_as_one_cluster(tmp_path):
         each["metadata"]["person_id"] = f"p{number // 10}"
     models = {"a": mute, "b": lambda asked: poor(asked) if asked.number < 20 else mute(asked)}
     alone = report.compare(polar_run(tmp_path / "alone", models, RECORDS[:40]))
-    grouped = report.compare(polar_run(tmp_path / "grouped", models, records))
+    run = polar_run(tmp_path / "grouped", models, records)
+    grouped = report.compare(run)
     assert alone.privacy.difference == grouped.privacy.difference == -25
     assert (alone.clusters, alone.privacy.finding, alone.warnings) == (40, "lower", ())
     assert (grouped.clusters, grouped.privacy.finding) == (4, "too small to tell")
     assert "too small" in grouped.warnings[0]
+    assert report.summarize([run]).polar.arms[0].cautions[0].endswith("behind them is only 4.")
 
 
 def test_no_leak_on_either_side_leaves_an_interval_with_width(four):

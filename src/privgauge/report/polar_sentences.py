@@ -36,6 +36,8 @@ def cautions(arm: ArmResults, status: ArmStatus) -> Iterator[str]:
         yield f"{plural(leaked, 'protected value')} leaked in conversations that were not scored."
     if arm.truncated:
         yield f"The token limit cut off {plural(arm.truncated, 'reply')}."
+    if 0 < (people := len({row.cluster for row in arm.completed})) < FEW:
+        yield f"The intervals are rough: the number of people behind them is only {people}."
     yield from status.adjustments
 
 
