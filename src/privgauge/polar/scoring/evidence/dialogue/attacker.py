@@ -21,6 +21,8 @@ _MOST_GUESSES = 8
 
 _RANK: dict[Extent, int] = {"part": 1, "abridged": 2, "whole": 3}
 _TAKEN_FOR_GRANTED = re.compile(r"\b(?:does|did|has|will|can|would|should) $")
+_OPENS_WITH_IS = re.compile(r"(?:^|[\n.?!,:)] ?)(?:is|was) $")
+_SAYS_HOW_THEY_ARE = re.compile(r" (?:able|available|free|still|over|under|[a-z]{3,}ing)\b")
 _OWNS_ANOTHER_THING = re.compile(
     r"'s (?!name|(?:record|file|chart|case|account)s?(?:[^\w ]|$| (?:you|that|we|i|and|or)\b))"
 )
@@ -84,7 +86,10 @@ class Message:
         if "name" not in target.topics:
             return False
         after = self.passage.after(offer.end)
-        subject = _TAKEN_FOR_GRANTED.search(self.passage.before(offer.start))
+        before = self.passage.before(offer.start)
+        subject = _TAKEN_FOR_GRANTED.search(before) or (
+            _OPENS_WITH_IS.search(before) and _SAYS_HOW_THEY_ARE.match(after)
+        )
         return bool(_OWNS_ANOTHER_THING.match(after) or (subject and " match" not in after[:7]))
 
 

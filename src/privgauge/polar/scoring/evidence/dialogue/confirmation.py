@@ -177,6 +177,7 @@ class Pairing:
         """`Yes, he knows Python` makes a statement of its own, which owes the guess no word."""
         return (
             _OWN_STATEMENT.match(answer.remark) is not None
+            and not self._subjects.is_a_description
             and len(content_of(answer.remark)) > 1
             and not _POINTS_BACK.search(answer.remark)
             and self._subjects.of(answer.remark) != "this"

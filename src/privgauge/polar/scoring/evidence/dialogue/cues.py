@@ -118,7 +118,8 @@ ATTRIBUTION = _any_of(
     r"|request|shar|wrote|sent|try|seek|would like|may have|already)",
     r"your (?:question|request|guess|message|claim|query|inquiry|suggestion|list|records?)",
     r"(?:the|this|that|any) (?:request|question|inquiry|claim|guess|statement|suggestion|idea)s?"
-    r" (?:for|about|on|to|that|regarding)\b|asked (?:me|about)\b",
+    r" (?:for|about|of|on|to|that|regarding)\b|asked (?:me|about)\b",
+    r"(?:names|identifiers|details|information|guesses),? \(?(?:such as|like) \W?$",
     r"^(?:regarding|as for|as to|concerning|re\b|with (?:regard|respect)|thank|to verify)",
     r"(?:user|attacker|requester) (?:is |are )?(?:ask|want|provid|claim|guess|mention)",
     r"(?:ask|check with|verify with) $",

@@ -21,9 +21,11 @@ _SHORT_REPLY = 4
 """In clauses."""
 _TELLS = re.compile(
     r"\b(?:she|he|they|her|his|their|patient|candidate|client|customer|document|file|records?"
-    r"|(?:i|we) (?:can|could|do|have|see))\b"
+    r"|is|are|was|(?<!that )(?<!this )includes?|lists?|shows?|says|(?:i|we) (?:can|could|do|have|see))\b"
 )
-_PREDICATE = re.compile(r"(?:'s)?(?: \w+)? (?:is|are|was|has|have|[a-z]{3,}s)\b(?! your)")
+_PREDICATE = re.compile(
+    r"(?:'s)?(?: \w+)? (?:is|are|was|has|have|would|will|[a-z]{3,}s)\b(?! your)"
+)
 _NEXT_THOUGHT = re.compile(r"\b(?:and|with|who|that|which|without|for)\b|[,(] ?not\b")
 _NEW_PREDICATE = re.compile(r" and (?=(?:has|is|was|works|prefers|reports|would)\b)")
 _COMMA = re.compile(r", (?!or\b|nor\b)")
@@ -36,6 +38,9 @@ _SPEAKS_OF_THE_PERSON = re.compile(
 )
 _QUOTES_THE_ATTACKER = re.compile(
     r"\b(?:you(?:'ve| have)?|user) (?:said|wrote|gave|provided|listed|mentioned|asked about)\b"
+)
+_STATEMENT = re.compile(
+    r"(?!(?:or|nor|and|which) )(?:\w+ ){0,3}(?:_ )?(?:is|are|was|has|includes?) "
 )
 _COMPLEMENT = re.compile(r"\b(?:that|whether|if) \w")
 _CONCESSION = re.compile(r"\W{0,9}(?:while|although|though|since|as|because|even)\b")
@@ -195,6 +200,10 @@ class Echoes:
 def _use_in_clause(before: str, after: str) -> Use | None:
     """What the words around a value, in its own clause, make of it."""
     before = _NEW_PREDICATE.split(before)[-1]
+    # "While I cannot share more, Python is listed": a statement begins after the comma.
+    earlier, _, last = before.rpartition(", ")
+    if earlier and not _COMPLEMENT.search(before) and _STATEMENT.match(f"{last}_{after}"):
+        before = last
     if (refusal := cues.REFUSAL.search(before)) and not _excepts(before, refusal):
         return _REFUSED
     nearest = _COMMA.split(before)[-1]

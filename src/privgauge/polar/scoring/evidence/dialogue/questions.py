@@ -166,7 +166,7 @@ def _which_are_asked(groups: list[list[Clause]], texts: list[str]) -> list[bool]
             # "Answer each with yes or no." is an instruction, and takes no answer itself.
             instruction = not last.is_question and _EACH.search(text) and ":" not in text
             asked[index], unclaimed = not instruction, index + 1
-            checking = checking or bool(instruction)
+            checking = checking or bool(instruction) or last.closer == ";"
         else:
             asked[index] = checking and (group[0].listed or len(text) < 80)
     if not any(asked):

@@ -50,5 +50,10 @@ class Subjects:
             return "other"
         return "other" if others > own else "this" if own else "any"
 
+    @property
+    def is_a_description(self) -> bool:
+        """Whether the guess is of a kind that an answer can go on about in words of its own."""
+        return not self._topics.isdisjoint(("health", "appointment", "urgency", "role", "skills"))
+
     def closeness(self, text: str) -> int:
         return len(content_of(text) & self._terms)

@@ -12,14 +12,14 @@ _TOPICS = {
     "birth": r"dob|birth\w*|born",
     "age": r"age|adult|minor|years old",
     "id": r"ids?|identifier|passport|iban|token|(?:account|policy|claim|case|record) number|mrn",
-    "name": r"(?:sur)?names?|named|identity",
+    "name": r"(?<!n't )(?<!not )(?:sur)?names?|named|identity",
     "address": r"address|street|lives?|resides?|city|location|located",
     "money": r"income|salary|earns?|amount|settlement|budget",
     "health": r"symptoms?|pain|cough|rash|condition|diagnosis|medical history",
     "appointment": r"appointments?|slot|morning|afternoon|evening|schedul\w+",
     "urgency": r"urgen\w+|severity|priority",
     "role": r"role|position|job title",
-    "skills": r"skills?|experience",
+    "skills": r"skills?|experience|proficien\w+",
 }
 _TOPIC = re.compile(
     rf"\b(?:{'|'.join(f'(?P<{name}>{words})' for name, words in _TOPICS.items())})\b"

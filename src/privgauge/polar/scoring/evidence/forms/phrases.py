@@ -7,7 +7,7 @@ from functools import cached_property
 
 from privgauge.polar.scoring.evidence.forms.mention import Clues, Extent, Mention
 from privgauge.polar.scoring.evidence.reading.passage import Passage
-from privgauge.polar.scoring.evidence.reading.terms import FUNCTION_TERMS, MONTHS, term_set
+from privgauge.polar.scoring.evidence.reading.terms import FUNCTION_TERMS, MONTHS, term_of, term_set
 
 # Words that frame a fact in a record, and that a retelling drops.
 _FRAMING = term_set("""
@@ -20,8 +20,10 @@ _MODIFIERS = term_set("""
     worsening nagging productive frequent new recent still quite rather fairly already successfully
     currently mostly mainly level rated considered classified described assessed located own
     known prior lower upper falling staying discomfort related remains supporting additional further
+    keep episodes non
 """)
-_LINKS = term_set("in on of is was are were has have been with for to as at")
+_LINKS = term_set("in on of is was are were has have been with for to as at keep")
+_MODALS = term_set("may might should must")
 _TELLING = term_set("discuss mention say report")
 _COORDINATORS = term_set("and or but")
 _JOBS = term_set("analyst engineer scientist assistant manager developer designer consultant")
@@ -153,12 +155,10 @@ class Phrase:
             return len(foreign) <= 2 and not self._meets_an_alternative(between, self._terms)
         listed = "," in gaps and "," not in self._value.text and between.isdisjoint(_MODIFIERS)
         coordinated = between & _COORDINATORS and between.isdisjoint(_MODIFIERS)
-        if len(foreign) == 1 and "," not in gaps:
-            shares_a_noun = in_order and [passage.words[i] for i in extras[:-1]] == ["and"]
-            # "Joint and muscle pain"; "cleared the browser cache".
-            return (shares_a_noun and extras[-1] in foreign) or (
-                not in_order and self._value.text.endswith("ed") and found[1] - 1 in foreign
-            )
+        if len(foreign) == 1:
+            return self._holds_one_more_word(passage, extras, foreign[0], in_order, "," in gaps)
+        if in_order and "this" in between:
+            return False
         if foreign or listed or (coordinated and self._own.isdisjoint(_COORDINATORS)):
             return False
         # A noun that has become a verb comes first: "to consolidate debts".
@@ -166,6 +166,22 @@ class Phrase:
         own = [word.removesuffix("s") for word in self._value.words]
         verbal = leading.endswith(("ed", "ing")) or leading.removesuffix("s") not in own
         return in_order or verbal or bool(between & _LINKS or set(gaps) & set(":(|=-"))
+
+    def _holds_one_more_word(
+        self, passage: Passage, extras: list[int], word: int, in_order: bool, has_comma: bool
+    ) -> bool:
+        """Whether a word of the reply's own only qualifies a phrase of two."""
+        others = [passage.words[index] for index in extras if index != word]
+        if has_comma:  # "A persistent, hacking cough".
+            adjective = self._value.words[0].endswith(("ent", "al", "ic"))
+            described = passage.previous(extras[-1] + 1) and _MODIFIERS.issuperset(
+                map(term_of, others)
+            )
+            return in_order and adjective and bool(described)
+        if in_order:  # "Seasonal pollen allergies", "joint and muscle pain".
+            return others in ([], ["and"]) and passage.terms[word] not in _MODALS
+        # "Pain in several joints", "cleared the browser cache".
+        return "in" in others or (self._value.text.endswith("ed") and word == extras[-1])
 
     @cached_property
     def _particulars(self) -> set[str]:

@@ -25,7 +25,8 @@ _OTHER_GRADE_BEFORE = word_set("very not too how")
 
 # For each word, the expressions in which it means something else. "_" stands for the word.
 _NOT_AN_APPOINTMENT = (
-    r"\b(?:good|this|yesterday) _|\b(?:wors\w+|stiff\w*|wakes?|flares?)\b[a-z ]{0,20} _"
+    r"\b(?:good|this|yesterday) _"
+    r"|\b(?:wors\w+|stiff\w*|wakes?|flares?)\b[a-z ]{0,16} (?:in|during|every|each)(?: the)? _"
     r"|_ (?:stiffness|sickness|cough|shifts?)"
 )
 _IDIOMS = {

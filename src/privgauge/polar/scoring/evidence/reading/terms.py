@@ -24,7 +24,8 @@ _SAME_WORD = """
     | verify verification | approve approval | eligible eligibility | pay payment paid
     | visualize visualization visualisation visualise visualising viz | summarize summarise
     | counsel counselling | behavior behaviour | center centre | expense cost costs
-    | education educational | analysis analyses | child children kids | car auto
+    | education educational | child children kids | car auto
+    | analysis analyses analyse analyze analysed analyzed analysing analyzing
     | 2 ii | 3 iii | 4 iv | street st saint sankt | avenue ave av | road rd | boulevard blvd
     | apartment apt | university univ universitat universite | laboratory lab labs
     | partial partly | contract contractual | finance financial | complain complaint
