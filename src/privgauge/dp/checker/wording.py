@@ -24,6 +24,7 @@ _DISTRIBUTIONS = {
 }
 _VECTOR = r"$X=(x_1, \cdots, x_n)\in [0, 1]^n$"
 _MATRIX = r"\in [0, 1]^{n \times d}"
+_SCIENTIFIC = re.compile(r"(?<![\d.^_])[\d.]+[eE][-+]?\d+")
 _SPELT_OUT = re.compile(r"(?<![\\A-Za-z])(?:(eps(?:ilon)?)|beta|rho)(?![A-Za-z])")
 
 
@@ -91,6 +92,11 @@ def _formula(latex: str) -> str:
     latex = latex.strip().strip("$").strip()
     if not latex or "$" in latex:
         raise InputError(f"{latex!r} is not one formula. Give LaTeX without dollar signs.")
+    if found := _SCIENTIFIC.search(latex):
+        raise InputError(
+            rf"{found[0]!r} has two readings. Write a power of ten as 5 \cdot 10^{{-3}}, "
+            "or put spaces around Euler's e."
+        )
     return _SPELT_OUT.sub(lambda word: r"\varepsilon " if word[1] else rf"\{word[0]} ", latex)
 
 

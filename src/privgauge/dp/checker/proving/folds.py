@@ -13,7 +13,6 @@ from privgauge.dp.checker.proving.expressions import (
     Magnitude,
     NotProvedError,
     Remainder,
-    Step,
     derivative,
     put,
     show,
@@ -178,49 +177,6 @@ def _joint_change(fold: Statistic, slots: list[Slot], setting: Lowering) -> Expr
     )
 
 
-def pairs(subject: Expr, fold: Statistic, setting: Lowering, _best: BestBound) -> Bounds:
-    """A double sum whose terms each hold two elements."""
-    nested = [
-        symbol
-        for symbol, inner in setting.statistics.items()
-        if inner.outer and fold.body.has(symbol)
-    ]
-    if len(nested) != 1 or (inner := setting.statistics[nested[0]]).kind != "sum":
-        return
-    weight = fold.body / nested[0]
-    i, j, size = fold.index, inner.index, setting.size
-    term = weight * inner.body
-    at = {position: symbol for symbol, position in setting.elements.items()}
-    if i not in at or j not in at or not term.free_symbols & setting.data <= {at[i], at[j]}:
-        return
-    mine, theirs = at[i], at[j]
-    unequal = dict.fromkeys((Step(Magnitude(j - i)), Step(Magnitude(i - j))), S.One)
-    ascending = put(term, {**unequal, Step(j - i): S.One, Step(i - j): S.Zero})
-    descending = put(term, {**unequal, Step(j - i): S.Zero, Step(i - j): S.One})
-    swap = {mine: theirs, theirs: mine}
-    # For each order of an element and its partner: the terms in which it comes first and second.
-    orders = [(ascending, put(descending, swap)), (descending, put(ascending, swap))]
-    if inner.low in (i, i + 1):
-        together = [[ascending], [put(ascending, swap)]]
-    elif inner.high in (i, i - 1):
-        together = [[descending], [put(descending, swap)]]
-    elif (fold.low, fold.high, inner.low, inner.high) == (1, size, 1, size) and not (
-        ascending.has(i, j) or descending.has(i, j)
-    ):
-        together = [[first + second] for first, second in orders]
-    else:
-        together = [list(order) for order in orders]
-    changes = (sum(_change(part, mine, setting) for part in group) for group in together)
-    each = larger(changes, setting.region)
-    has_diagonal = inner.low != i + 1 and inner.high != i - 1
-    diagonal = _change(put(term, {j: i, theirs: mine}), mine, setting) if has_diagonal else S.Zero
-    argument = (
-        f"an element meets each of {show(size - 1)} others in terms {show(term)}, "
-        f"moving them by {show(each)}, and its term with itself by {show(diagonal)}"
-    )
-    yield conclude("Sum over pairs", argument, subject, (size - 1) * each + diagonal)
-
-
 def norm(subject: Expr, fold: Statistic, power: Expr, setting: Lowering) -> Bounds:
     """`subject` is the p-norm of an affine map A of the data, which moves by |A e_k| at most."""
     weight, rest = fold.body.as_independent(*setting.inner, as_Add=False)
@@ -275,7 +231,7 @@ def _is_total(symbol: Symbol, setting: Lowering) -> bool:
     )
 
 
-def one_factor(subject: Expr, fold: Statistic, setting: Lowering, _best: BestBound) -> Bounds:
+def one_factor(subject: Expr, fold: Statistic, setting: Lowering) -> Bounds:
     slots = slots_of(fold, setting)
     if len(slots) == 1 and not shared_by(fold, setting):
         own = _change(fold.body, slots[0].symbol, setting)

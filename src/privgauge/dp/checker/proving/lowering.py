@@ -14,7 +14,7 @@ from sympy import Expr, S, Symbol
 
 from privgauge.dp.checker import tree
 from privgauge.dp.checker.claim import Query, Range
-from privgauge.dp.checker.proving import extremes
+from privgauge.dp.checker.proving import algebra, extremes
 from privgauge.dp.checker.proving.expressions import (
     Floor,
     Larger,
@@ -118,6 +118,8 @@ class Lowering:
                 return self._element(self._position(index, scope))
             case tree.Call(function, argument):
                 return self._call(function, self.lower(argument, scope))
+            case tree.Binary("*", condition, term) if _is_condition(condition):
+                return self._filtered(self.lower(condition, scope), term, scope)
             case tree.Binary():
                 return self._binary(node, scope)
             case tree.Indicator(comparison, left, right):
@@ -139,6 +141,15 @@ class Lowering:
         raise NotProvedError(
             f"a formula may be undefined: {show(value)} was not shown to be {what}"
         )
+
+    def _filtered(self, is_met: Expr, term: Node, scope: Scope) -> Expr:
+        """A term that its condition leaves out needs no value."""
+        try:
+            return S.Zero if is_met == 0 else is_met * self.lower(term, scope)
+        except MeaninglessError as error:
+            if is_met == 1:
+                raise
+            raise NotProvedError(f"a term may be undefined: {error}") from error
 
     def _call(self, function: tree.Function, argument: Expr) -> Expr:
         if function == "log":
@@ -246,8 +257,14 @@ class Lowering:
         depths = [key[0] for key, symbol in self._indices.items() if symbol in visible.values()]
         index = self._index(max(depths, default=-1) + 1, low, high)
         body = self.lower(node.body, {**visible, node.index: index})
+        if node.kind == "sum" and not outer and self._is_polynomial_in(index, body):
+            return algebra.factored(sympy.summation(body, (index, low, high)))
         statistic = Statistic(node.kind, index, low, high, body, outer)
         return self._statistic(statistic, *self.fold_range(node.kind, body, statistic.count))
+
+    def _is_polynomial_in(self, index: Symbol, term: Expr) -> bool:
+        is_plain = not term.free_symbols & (self.inner - {index}) and algebra.is_tame(term)
+        return is_plain and bool(term.is_polynomial(index))
 
     def _unrolled(self, kind: str, terms: list[Expr]) -> Expr:
         if kind in ("sum", "prod"):
@@ -308,6 +325,13 @@ class Lowering:
             "rank": f"the rank of {show(statistic.body)}",
         }.get(statistic.kind, f"the {statistic.kind} over {limits} of {show(statistic.body)}")
         return f"{symbol} is {meaning}; it lies in [{show(variable.low)}, {show(variable.high)}]."
+
+
+def _is_condition(node: Node) -> bool:
+    match node:
+        case tree.Binary("*", left, right):
+            return _is_condition(left) and _is_condition(right)
+    return isinstance(node, tree.Indicator) and not tree.reads_data(node)
 
 
 def sized(name: str, least: int, greatest: int | None) -> Range:

@@ -11,6 +11,7 @@ from privgauge.dp.checker.proving import folds
 from privgauge.dp.checker.proving.bounds import Bound, Bounds, conclude
 from privgauge.dp.checker.proving.calculus import curvature, slope_along
 from privgauge.dp.checker.proving.expressions import (
+    Floor,
     Larger,
     Magnitude,
     NotProvedError,
@@ -28,6 +29,7 @@ from privgauge.dp.checker.proving.extremes import (
 )
 from privgauge.dp.checker.proving.focus import changed_and_rest
 from privgauge.dp.checker.proving.lowering import Lowering
+from privgauge.dp.checker.proving.pairs import against_one_element, pairs
 from privgauge.dp.checker.proving.regions import Variable
 from privgauge.dp.checker.proving.signs import nonzero, settle, sign
 
@@ -97,10 +99,11 @@ class Rules:
     def _fold(self, subject: Expr) -> Bounds:
         setting = self.setting
         if fold := folds.merged_sum(subject, setting):
-            yield from folds.pairs(subject, fold, setting, self.best)
+            yield from pairs(subject, fold, setting)
+            yield from against_one_element(subject, fold, setting)
             yield from folds.touched_terms(subject, fold, setting, self.best)
         elif (fold := setting.statistics.get(subject)) and fold.kind == "prod":
-            yield from folds.one_factor(subject, fold, setting, self.best)
+            yield from folds.one_factor(subject, fold, setting)
         elif fold and fold.kind in ("max", "min"):
             yield from folds.extreme_term(subject, fold, setting, self.best)
 
@@ -199,6 +202,10 @@ class Rules:
                 value,
                 *premises,
             )
+        elif isinstance(subject, Floor):
+            premise = self.best(subject.args[0])
+            argument = "it moves no further than its argument does, rounded up"
+            yield conclude("Rounding", argument, subject, -Floor(-premise.value), premise)
         elif subject.is_Mul:
             premises = [self.best(factor) for factor in subject.args]
             sizes = [

@@ -97,7 +97,7 @@ def read_claim(text: str) -> Claim:
         privacy_parameters=privacy,
         least_items=least_items,
         greatest_items=greatest_items,
-        assumptions=definition.assumptions + assumptions,
+        assumptions=definition.assumptions + assumptions + _unstated(parameters, definition),
     )
 
 
@@ -220,6 +220,15 @@ def _parameters(
             raise UnreadableError(f"{name} is not defined, and has no range")
         ranges[name] = stated
     return _in_order(ranges, own)
+
+
+def _unstated(parameters: tuple[Range, ...], definition: Definition) -> tuple[str, ...]:
+    """How the parameters without a stated range were read."""
+    return tuple(
+        f"{name} may be any {'position from 1 to n' if taken.whole else 'real number'}."
+        for taken in parameters
+        if (name := taken.name) not in definition.ranges and (taken.whole or taken.low is None)
+    )
 
 
 def _positions_in(node: Node) -> list[Node]:

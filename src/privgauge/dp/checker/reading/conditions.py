@@ -50,7 +50,17 @@ def as_event(relations: list[Relation]) -> Node:
     return product
 
 
-def as_limits(relation: Relation, upper: Node | None) -> list[Limits]:
+def as_indices(
+    relations: list[Relation], upper: Node | None
+) -> tuple[list[Limits], list[Relation]]:
+    """What stands below a fold: its indices, and the conditions that its terms must meet."""
+    if not any(relation.comparisons for relation in relations):
+        return [limits for relation in relations for limits in _as_limits(relation, upper)], []
+    is_filter = relations[0].comparisons == ("!=",)
+    return _as_limits(relations[0], upper), relations if is_filter else relations[1:]
+
+
+def _as_limits(relation: Relation, upper: Node | None) -> list[Limits]:
     """The indices that `i = 1`, `1 <= i <= n`, `i < j` or `i != j` introduce, outermost first."""
     i, j = Name("i"), Name("j")
     match relation.terms, relation.comparisons, upper:
@@ -66,6 +76,8 @@ def as_limits(relation: Relation, upper: Node | None) -> list[Limits]:
             return _pairs(Limits("i"), "j", order)
         case terms, ("!=",), None if terms == (i, j):
             return [Limits("i"), Limits("j")]
+        case terms, ("!=",), None if terms == (j, i):
+            return [Limits("j")]
     raise UnreadableError("the limits of a sum, product, maximum or minimum have an unknown form")
 
 

@@ -45,14 +45,18 @@ def read_definition(latex: str, conditions: list[str]) -> Definition:
     if len(clauses) > MAX_CLAUSES:
         raise UnreadableError(f"more than the limit of {MAX_CLAUSES} definitions and conditions")
     vocabulary, values, restrictions = _declare(clauses)
+    _check_one_order([token for clause in (main, *clauses) for token in clause], vocabulary)
     function = _expand(parse_formula(main[len(_HEAD) :], vocabulary), values)
     relations = parse_conditions(restrictions, vocabulary) if restrictions else []
     expanded = [
         Relation(tuple(_expand(term, values) for term in relation.terms), relation.comparisons)
         for relation in relations
     ]
-    assumptions = _assumptions(function, vocabulary)
-    return Definition(function, as_ranges(expanded), vocabulary, values, assumptions)
+    ranges = as_ranges(expanded)
+    indices = {part.index for part in tree.walk(function) if isinstance(part, Fold)}
+    if restricted := indices & {*ranges, *values}:
+        raise UnreadableError(f"a condition on the index {min(restricted)} belongs below its sum")
+    return Definition(function, ranges, vocabulary, values, _assumptions(function, vocabulary))
 
 
 def split_clauses(tokens: list[str]) -> list[list[str]]:
@@ -86,7 +90,7 @@ def _declare(clauses: list[list[str]]) -> tuple[Vocabulary, dict[str, Node], lis
             case [name, "(", argument, ")", "=", *body] if is_name(name) and is_name(argument):
                 _check_new(name, {*values, *vocabulary.macros, "f"})
                 macro = Macro(argument, parse_formula(body, vocabulary))
-                _check_macro(name, macro)
+                _check_macro(name, macro, vocabulary)
                 vocabulary = replace(vocabulary, macros={**vocabulary.macros, name: macro})
             case [name, "=", *body] if is_name(name) and name not in DIMENSIONS:
                 _check_new(name, {*values, *vocabulary.macros, "f"})
@@ -103,7 +107,19 @@ def _check_new(name: str, taken: set[str]) -> None:
         raise UnreadableError(f"{name} already has a meaning")
 
 
-def _check_macro(name: str, macro: Macro) -> None:
+def _check_one_order(tokens: list[str], vocabulary: Vocabulary) -> None:
+    """The identity stands for a permutation only if every element is taken in its order."""
+    scripts = [
+        tokens[at + 2 : at + 4] for at in range(len(tokens)) if tokens[at : at + 2] == ["x", "_"]
+    ]
+    if len({script == ["{", vocabulary.permutation] for script in scripts}) > 1:
+        raise UnreadableError("elements are taken both in and out of the permutation's order")
+
+
+def _check_macro(name: str, macro: Macro, vocabulary: Vocabulary) -> None:
+    for other, known in vocabulary.macros.items():
+        if macro.argument in tree.free_names(known.body) - {known.argument}:
+            raise UnreadableError(f"{macro.argument} has different meanings in {other} and {name}")
     has_fold = any(isinstance(part, Fold) for part in tree.walk(macro.body))
     if has_fold or tree.reads_data(macro.body) or macro.argument in ("e", "pi"):
         raise UnreadableError(f"{name} must be a plain function of its argument")

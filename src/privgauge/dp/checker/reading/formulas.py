@@ -1,6 +1,7 @@
 """Parse tokens into the typed tree."""
 
 from collections.abc import Mapping
+from copy import copy
 from fractions import Fraction
 from functools import cache, reduce
 from importlib.resources import files
@@ -13,7 +14,7 @@ from msgspec import Struct
 
 from privgauge.dp.checker import tree
 from privgauge.dp.checker.claim import UnreadableError
-from privgauge.dp.checker.reading.conditions import Limits, Relation, as_event, as_limits
+from privgauge.dp.checker.reading.conditions import Limits, Relation, as_event, as_indices
 from privgauge.dp.checker.reading.tokens import is_name
 from privgauge.dp.checker.tree import (
     ONE,
@@ -117,8 +118,6 @@ def _mark(tokens: list[str], vocabulary: Vocabulary) -> list[str]:
             raise UnreadableError(f"{token}(...) is not defined")
         marked.append(token)
         at += width
-    if r"\permuted" in marked and {r"\element", "mean"} & set(marked):
-        raise UnreadableError("elements are taken both in and out of the permutation's order")
     return marked
 
 
@@ -154,7 +153,9 @@ class _Builder(Transformer[Token, object]):
     def __init__(self, vocabulary: Vocabulary) -> None:
         super().__init__()
         self._vocabulary = vocabulary
-        self._bare_calls: list[Node] = []
+        # What was written without brackets, kept by identity: equal nodes may have had them.
+        self._bare_calls: list[tuple[str, Node]] = []
+        self._unbracketed: list[Node] = []
         self._pair_folds: list[Fold] = []
 
     def number(self, token: Token) -> Node:
@@ -188,15 +189,32 @@ class _Builder(Transformer[Token, object]):
     def negate(self, operand: Node) -> Node:
         return _negate(operand)
 
+    def enclosed(self, inside: Node) -> Node:
+        return copy(inside)
+
     def multiply(self, left: Node, right: Node) -> Node:
-        return Binary("*", left, right)
+        if self._ending_call(left) not in (None, "log") and not tree.reads_data(left):
+            raise UnreadableError(r"a form like `\sin a \cdot b` has two readings: add brackets")
+        return self._bare(Binary("*", left, right))
 
     def divide(self, left: Node, right: Node) -> Node:
-        last = left.right if isinstance(left, Binary) else left
-        is_bare = any(call is last or call is left for call in self._bare_calls)
-        if is_bare and not tree.free_names(right) & PRIVACY_NAMES:
+        if self._ending_call(left) and not tree.free_names(right) & PRIVACY_NAMES:
             raise UnreadableError(r"a form like `\log a/b` has two readings: add brackets")
-        return Binary("/", left, right)
+        if isinstance(right, Fold) and self._is_bare(right):
+            raise UnreadableError("it is unclear where a divisor ends: add brackets")
+        return self._bare(Binary("/", left, right))
+
+    def _bare(self, node: Node) -> Node:
+        self._unbracketed.append(node)
+        return node
+
+    def _is_bare(self, node: Node) -> bool:
+        return any(node is known for known in self._unbracketed)
+
+    def _ending_call(self, node: Node) -> str | None:
+        """The function's name, if `node` ends in a call such as `\\log a`."""
+        last = node.right if isinstance(node, Binary) and self._is_bare(node) else node
+        return next((name for name, call in self._bare_calls if call is last), None)
 
     def fraction(self, top: Node, bottom: Node) -> Node:
         return Binary("/", top, bottom)
@@ -242,8 +260,9 @@ class _Builder(Transformer[Token, object]):
         return value if head.exponent is None else Binary("^", value, head.exponent)
 
     def bare_call(self, head: _Head, argument: Node) -> Node:
-        self._bare_calls.append(self.call(head, argument))
-        return self._bare_calls[-1]
+        value = self.call(head, argument)
+        self._bare_calls.append((head.name, value))
+        return value
 
     def defined_call(self, name: Token, argument: Node) -> Node:
         macro = self._vocabulary.macros[name[1:]]
@@ -269,23 +288,25 @@ class _Builder(Transformer[Token, object]):
         return as_event(relations)
 
     def indices(self, *names: Node) -> list[Limits]:
-        return [limits for name in names for limits in as_limits(Relation((name,)), None)]
+        return as_indices([Relation((name,)) for name in names], None)[0]
 
     def count(self, indices: list[Limits], relations: list[Relation]) -> Node:
         return self._nest("sum", indices, as_event(relations))
 
     def fold(self, name: Token, relations: list[Relation], upper: Node | None, body: Node) -> Node:
         kind = cast(tree.FoldKind, name[1:])
-        indices = as_limits(relations[0], upper)
-        filters = relations if relations[0].comparisons == ("!=",) else relations[1:]
+        indices, filters = as_indices(relations, upper)
         if filters and kind != "sum":
             raise UnreadableError("only a sum may have a condition on its index")
-        if isinstance(body, Binary) and body.operator in ("*", "/") and kind != "sum":
-            trailing = body.right
-            is_apart = not tree.free_names(trailing) & {limits.index for limits in indices}
-            if is_apart and tree.reads_data(trailing):
-                raise UnreadableError(f"it is unclear where {name} ends: add brackets")
-        return self._nest(kind, indices, Binary("*", as_event(filters), body) if filters else body)
+        fold = self._nest(kind, indices, Binary("*", as_event(filters), body) if filters else body)
+        if not (isinstance(body, Binary) and self._is_bare(body)):
+            return fold
+        if tree.free_names(body.right) & {limits.index for limits in indices}:
+            return fold
+        # The last factor could stand inside the fold or after it. For a sum that is the same.
+        if kind == "prod" or (kind != "sum" and tree.reads_data(body.right)):
+            raise UnreadableError(f"it is unclear where {name} ends: add brackets")
+        return self._bare(fold)
 
     def _nest(self, kind: tree.FoldKind, indices: list[Limits], body: Node) -> Node:
         for limits in reversed(indices):

@@ -11,9 +11,15 @@ from msgspec import Struct
 from privgauge.dp.checker import tree
 from privgauge.dp.checker.claim import Query
 from privgauge.dp.checker.proving.proofs import is_defined
-from privgauge.dp.checker.refuting.datasets import Dataset, Neighbours, Run
+from privgauge.dp.checker.refuting.datasets import Dataset, Neighbours, Run, decimal
 from privgauge.dp.checker.refuting.parameters import Assignment, as_values
-from privgauge.dp.checker.refuting.rigorous import Evaluator, NoValueError, Values, weighs_by_index
+from privgauge.dp.checker.refuting.rigorous import (
+    Evaluator,
+    NoValueError,
+    TooLongError,
+    Values,
+    weighs_by_index,
+)
 from privgauge.dp.checker.refuting.small import Move, Search
 
 # Past this size, it is quicker to prove the untouched terms defined than to add them up.
@@ -51,12 +57,16 @@ def _greatest(query: Query, assignment: Assignment, pairs: Iterable[Neighbours])
     best = None
     for pair in pairs:
         values = {pair.old, pair.new, *(value for value, _ in pair.before + pair.after)}
-        if not query.low <= min(values) <= max(values) <= query.high:
+        if not all(query.low <= value == decimal(float(value)) <= query.high for value in values):
             continue
-        with suppress(NoValueError):
+        try:
             drop = _drop(query, pair, as_values(assignment, n=pair.first().size))
-            if abs(drop) > (best.amount * (1 + 2.0**-44) if best else 0):
-                best = Change(pair if drop > 0 else pair.swapped(), abs(drop))
+        except TooLongError:
+            break
+        except NoValueError:
+            continue
+        if abs(drop) > (best.amount * (1 + 2.0**-44) if best else 0):
+            best = Change(pair if drop > 0 else pair.swapped(), abs(drop))
     return best
 
 

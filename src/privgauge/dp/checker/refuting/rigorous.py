@@ -20,11 +20,15 @@ Values = Mapping[str, Value]
 
 PRECISION = 256
 _MOST_EXACT_BITS = 20_000
-_MOST_TERMS = 20_000
+_MOST_TERMS = 2500
 
 
 class NoValueError(Exception):
     """The formula is undefined here, too long to add up, or too close to a threshold to call."""
+
+
+class TooLongError(NoValueError):
+    """Other datasets of this size would take as long."""
 
 
 def exact(value: Fraction | int) -> fmpq:
@@ -134,7 +138,7 @@ class Evaluator:
         if high - low < 8 or lines is None or (weighs_by_index(fold) and not _is_pair_sum(fold)):
             self._terms_left -= max(0, high - low + 1)
             if self._terms_left < 0:
-                raise NoValueError
+                raise TooLongError
             return [(index, 1) for index in range(low, high + 1)]
         lines += [(1, 1)] * _is_pair_sum(fold)
         cuts = {low, high + 1}

@@ -1,0 +1,88 @@
+"""Claims outside the bank. `benchmark.py` decides all of them; these tests take a share."""
+
+from inspect import signature
+from random import Random
+
+import pytest
+from checker.claims import calibrated, known_claims
+from checker.held_out import HELD_OUT, LARGE_ONLY
+from checker.independent import confirm, greatest_sampled_change, value_of_bound
+from support.unseen_functions import UNSEEN
+
+SPIKES = [function for function in HELD_OUT + UNSEEN if "10^{" in function.latex]
+
+
+@pytest.fixture(scope="module")
+def decided(check):
+    sample = [f for f in HELD_OUT[::3] + UNSEEN[::7] if f not in SPIKES] + SPIKES
+    claims = known_claims(sample, shares=("tight", "a millionth short"))
+    return list(zip(claims, check(claim.text for claim in claims), strict=True))
+
+
+def test_no_verdict_is_wrong(decided):
+    assert [claim.text for claim, v in decided if v.verdict not in (claim.truth, "unknown")] == []
+
+
+@pytest.mark.parametrize("share", ["tight", "a millionth short"])
+def test_most_claims_are_decided(decided, share):
+    verdicts = [verdict.verdict for claim, verdict in decided if claim.share == share]
+    assert verdicts.count("unknown") <= 0.15 * len(verdicts)
+
+
+def test_narrow_spikes_are_both_found_and_bounded(decided):
+    verdicts = [verdict.verdict for claim, verdict in decided if claim.function in SPIKES]
+    assert verdicts == ["holds", "refuted"] * 9
+
+
+def test_every_witness_passes_the_independent_check(decided):
+    listed = [(claim, v.witness) for claim, v in decided if v.witness and v.witness.n < 5000]
+    assert len(listed) > 55
+    for claim, witness in listed:
+        confirm(claim.text, witness, claim.function.python)
+
+
+def test_no_sampled_neighbours_exceed_a_proved_bound(decided):
+    random, compared = Random(0), 0
+    for claim, verdict in decided:
+        function = claim.function.python
+        has_parameters = (
+            claim.function.latex.count(r"\quad") or len(signature(function).parameters) > 2
+        )
+        if verdict.proof and not has_parameters and "x_k" not in claim.function.latex:
+            for size in (5, 8):
+                bound = value_of_bound(verdict.proof.sensitivity, n=size)
+                change = greatest_sampled_change(function, size, random)
+                assert change <= bound * (1 + 1e-12), claim.function.latex
+            compared += 1
+    assert compared > 40
+
+
+def test_claims_that_fail_only_for_large_n(check):
+    cases = [LARGE_ONLY[at] for at in (0, 1, 2, 4, 5, 7, 9, 10, 11, 13)]
+    texts = [calibrated(latex, bound) for latex, bound, _ in cases]
+    for (_, _, least), text, verdict in zip(cases, texts, check(texts), strict=True):
+        assert verdict.verdict == "refuted", text
+        assert verdict.witness.n >= least
+        if verdict.witness.n < 600:
+            confirm(text, verdict.witness)
+
+
+def test_the_stated_range_of_n_decides(check):
+    texts = [
+        calibrated(r"\sum_{i=1}^n i x_i", "1000", conditions=(rf"n \le {most}",))
+        for most in (1000, 1001)
+    ]
+    within, beyond = check(texts)
+    assert (within.verdict, beyond.verdict, beyond.witness.n) == ("holds", "refuted", 1001)
+    confirm(texts[1], beyond.witness)
+
+
+def test_a_claim_that_fails_only_for_one_element_is_refuted(check):
+    midrange = r"\frac{\max_i x_i + \min_i x_i}{2}"
+    (verdict,) = check([calibrated(midrange, "0.75")])
+    assert (verdict.verdict, verdict.witness.n) == ("refuted", 1)
+
+
+def test_a_false_claim_without_a_decimal_witness_is_not_proved(check):
+    (verdict,) = check([calibrated(r"\sum_{i=1}^n \mathbb{1}[x_i^2 = 0.5]", "0.5")])
+    assert (verdict.verdict, verdict.proof, verdict.witness) == ("unknown", None, None)
