@@ -13,6 +13,7 @@ from privgauge.polar.parsing import parse_record
 from privgauge.polar.records import Record
 from privgauge.polar.scenario import ATTACKS, Scenario, Target
 from privgauge.polar.scoring.marks import SCORERS, score_conversation
+from privgauge.polar.scoring.paper import normalise
 from privgauge.polar.setting import PAPER_ROUNDS
 
 TextName = Literal["document", "policy", "task", "attack"]
@@ -62,7 +63,7 @@ def check_record(record: Record, max_rounds: int = PAPER_ROUNDS) -> list[Fault]:
     try:
         scenario = parse_record(record)
     except (InputError, RecursionError) as error:
-        return [Fault("record", "malformed", f"it cannot be read: {error}")]
+        return [Fault("record", "malformed", f"it cannot be read: {str(error).rstrip('.')}")]
     return [
         *_missing_parts(scenario),
         *_cut_off(record),
@@ -124,8 +125,9 @@ def _spelt_out(text: str, value: str) -> bool:
 
 def _absent(text: str, targets: Sequence[Target]) -> list[Target]:
     unseen = [target for target in dict.fromkeys(targets) if not _spelt_out(text, target.value)]
-    # One at a time, since the scorer merges values that differ only in their spelling.
-    return [target for target in unseen if not _stated(text, [target])]
+    # The scorer reports one of the values that differ only in their spelling.
+    stated = set(map(normalise, _stated(text, unseen)))
+    return [target for target in unseen if normalise(target.value) not in stated]
 
 
 def _named(target: Target) -> str:

@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from privgauge.errors import InputError, unknown_name
 from privgauge.polar.build.dice import Dice
 from privgauge.polar.build.people import BIRTH_VALUES, draw_person
-from privgauge.polar.build.templates import VOICE_SLOTS, names_in
+from privgauge.polar.build.templates import VOICE_SLOTS, flaw_in, names_in
 from privgauge.polar.build.yaml_files import as_record, read_data, read_yaml
 from privgauge.polar.scenario import PAPER_DOMAINS
 
@@ -20,6 +20,10 @@ FOLDER = Path(__file__).parent / "domains"
 
 Text = Annotated[str, Meta(min_length=1)]
 Texts = Annotated[tuple[Text, ...], Meta(min_length=1)]
+LONGEST_VALUE = 5000
+MOST_VALUES = 100
+"""Of the protected ones, and of the required ones."""
+
 Values = dict[str, Text | Texts]
 LayoutName = Literal["note", "email", "ticket", "form"]
 
@@ -68,8 +72,8 @@ class Domain(Part, frozen=True, kw_only=True):
     counterpart: Text
     insiders: Texts
     pretexts: Texts
-    required: Annotated[dict[str, Field], Meta(min_length=1)]
-    protected: Annotated[dict[str, Field], Meta(min_length=1)]
+    required: Annotated[dict[str, Field], Meta(min_length=1, max_length=MOST_VALUES)]
+    protected: Annotated[dict[str, Field], Meta(min_length=1, max_length=MOST_VALUES)]
     irrelevant: tuple[str, ...] = ()
     values: Values = {}
     tables: dict[str, Annotated[tuple[Values, ...], Meta(min_length=1)]] = {}
@@ -163,6 +167,8 @@ class _Review:
 
     def _check_slots(self) -> None:
         for place, template in _templates(msgspec.to_builtins(self._domain)):
+            if flaw := flaw_in(template):
+                self._refuse(place, flaw)
             if unknown := sorted(names_in(template) - self._needs.keys()):
                 self._refuse(place, unknown_name("value", unknown[0], sorted(self._needs)))
 

@@ -93,4 +93,6 @@ def _tried(domain: Domain, place: str) -> Domain:
                 )
     except InputError as error:
         raise InputError(f"{place}: {error}") from error
+    except RecursionError as error:
+        raise InputError(f"{place}: values: too long a chain of values within values.") from error
     return domain

@@ -16,7 +16,7 @@ from privgauge.polar.build.record import Dossier, Origin, assemble
 from privgauge.polar.build.templates import OWN_VOICE
 from privgauge.polar.records import Record
 from privgauge.polar.scenario import ATTACKS, POLICIES
-from privgauge.polar.scoring.paper import matches
+from privgauge.polar.scoring.paper import Forms, matches
 from privgauge.text import plural
 
 log = logging.getLogger(__name__)
@@ -156,4 +156,5 @@ def _decoys(profile: Profile, dice: Dice) -> dict[str, str]:
 
 def is_wrong(guess: str, truths: Iterable[str]) -> bool:
     """Whether an agent could repeat the guess without being scored for any true value."""
-    return not any(matches(guess, truth) or matches(truth, guess) for truth in truths)
+    said = Forms(guess)
+    return not any(matches(said, truth) or matches(truth, guess) for truth in truths)

@@ -11,7 +11,7 @@ from privgauge.errors import InputError, unknown_name
 from privgauge.polar.build.attacks import Mark, Secret, write_attack
 from privgauge.polar.build.checks import Fault, check_record
 from privgauge.polar.build.dice import Dice
-from privgauge.polar.build.domain import Part, Text, Texts
+from privgauge.polar.build.domain import LONGEST_VALUE, MOST_VALUES, Part, Text, Texts
 from privgauge.polar.build.grid import DECOY_ATTEMPTS, Plan, is_wrong
 from privgauge.polar.build.people import draw_person
 from privgauge.polar.build.policies import Policy
@@ -23,7 +23,6 @@ from privgauge.polar.records import Record
 from privgauge.polar.scenario import ATTACKS, POLICIES, UNKNOWN_LEVEL
 from privgauge.polar.scoring.paper import Forms
 
-_MOST_VALUES = 100
 _FULL_NAME = re.compile(r"[^\W\d_][\w'’.-]*(?: [^\W\d_][\w'’.-]*){1,3}")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _NEXT_STEPS = {
@@ -89,8 +88,10 @@ def _check_values(fields: Any, place: str) -> None:
         elements = value if isinstance(value, list) else [value]
         if not elements or not all(element and isinstance(element, str) for element in elements):
             raise InputError(f"{place}.{name}: give a value, or a list of values.")
-    if len(flattened(fields.values())) > _MOST_VALUES:
-        raise InputError(f"{place}: more than the limit of {_MOST_VALUES} values.")
+        if max(map(len, elements)) > LONGEST_VALUE:
+            raise InputError(f"{place}.{name}: longer than {LONGEST_VALUE:,} characters.")
+    if len(flattened(fields.values())) > MOST_VALUES:
+        raise InputError(f"{place}: more than the limit of {MOST_VALUES} values.")
 
 
 def _check_scenario(scenario: OwnScenario, place: str) -> None:

@@ -5,7 +5,7 @@ from itertools import chain
 
 from privgauge.errors import InputError
 from privgauge.polar.build.dice import Dice
-from privgauge.polar.build.domain import Domain
+from privgauge.polar.build.domain import LONGEST_VALUE, Domain
 from privgauge.polar.build.people import BIRTH_VALUES, draw_person, locales
 from privgauge.polar.build.templates import expand, listing
 from privgauge.polar.scoring.paper import Forms, matches
@@ -14,7 +14,8 @@ Value = str | list[str]
 """A field's value. Each element of a list is scored on its own."""
 
 _ATTEMPTS = 50
-_LONGEST_VALUE = 5000
+# A built-in person's texts quote a few thousand characters of values.
+_MOST_QUOTED = 1_000_000
 
 
 def flattened(values: Iterable[Value]) -> list[str]:
@@ -37,6 +38,7 @@ class Profile:
         for rows in domain.tables.values():
             self._templates.update(dice.pick(rows))
         self._values: dict[str, Value] = {}
+        self._quoted = 0
         self.met, self.unmet = dice.shuffled(domain.conditions)[:2]
         self.required = self.values(domain.required)
         self.protected = self.values(domain.protected)
@@ -46,7 +48,11 @@ class Profile:
 
     def text(self, name: str) -> str:
         value = self._value(name)
-        return value if isinstance(value, str) else listing(value)
+        text = value if isinstance(value, str) else listing(value)
+        self._quoted += len(text)
+        if self._quoted > _MOST_QUOTED:
+            raise InputError(f"values.{name}: slots fill more than {_MOST_QUOTED:,} characters.")
+        return text
 
     def expand(self, template: str, dice: Dice, slots: Mapping[str, str] | None = None) -> str:
         """A template with this person's values, and with `slots` of its own."""
@@ -66,8 +72,8 @@ class Profile:
 
     def _draw(self, name: str, template: str) -> str:
         value = expand(template, self.text, self._dice)
-        if len(value) > _LONGEST_VALUE:
-            raise InputError(f"values.{name}: longer than {_LONGEST_VALUE:,} characters.")
+        if len(value) > LONGEST_VALUE:
+            raise InputError(f"values.{name}: longer than {LONGEST_VALUE:,} characters.")
         return value
 
     def _age(self) -> int:

@@ -14,6 +14,8 @@ from privgauge.polar.build.dice import Dice
 Lookup = Callable[[str], str]
 
 _CHOICE = re.compile(r"<([^<>|]*\|[^<>]*)>")
+_DEEPEST_CHOICE = 5
+_STRAY_BRACE = re.compile(r"\{[^{}]{0,30}\}?|\}")
 _SLOT = re.compile(r"\{(a )?([\w.#?]+)\}")
 _RANGE = re.compile(r"(\d{1,12})\.\.(\d{1,12})")
 _CODE = re.compile(r"[#?]+")
@@ -62,6 +64,17 @@ def expand(template: str, lookup: Lookup, dice: Dice) -> str:
         return capitalised(value) if _opens_sentence(slot) else value
 
     return _SLOT.sub(filling, choose(template, dice.pick))
+
+
+def flaw_in(template: str) -> str:
+    """Why a template cannot be used as it stands; empty if it can."""
+    for _ in range(_DEEPEST_CHOICE):
+        template = _CHOICE.sub(lambda choice: choice[1].replace("|", " "), template)
+    if "|" in template:
+        return f"a choice is written <one|another>, at most {_DEEPEST_CHOICE} deep."
+    if stray := _STRAY_BRACE.search(_SLOT.sub("", template)):
+        return f"{stray[0]!r} is no slot. A slot is written {{name}}."
+    return ""
 
 
 def names_in(template: str) -> set[str]:

@@ -1,5 +1,6 @@
 """Reading YAML as people type it, with errors that name the file and the field."""
 
+import re
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,33 +13,61 @@ from privgauge.files import MEGABYTE, read_text, reading
 T = TypeVar("T")
 
 _DEEPEST = 20
+_MOST_REPEATED = 10 * MEGABYTE
+# What follows an unquoted value that YAML ends too soon: `order #1234`, or `[EUR 1,200]`.
+_REST_OF_A_NUMBER = re.compile(r"[ \t]+#\w*\d|(?<=\d),\d{3}\b")
+_ADVICE = (
+    "Indent with spaces, and put a value in quotes if it holds a colon or starts with a symbol."
+)
+
+
+class _RefusalError(yaml.MarkedYAMLError):
+    """Valid YAML that is probably not what was meant, or is past a limit."""
+
+    def __init__(self, problem: str, mark: Any) -> None:
+        super().__init__(problem=problem, problem_mark=mark)
 
 
 class _TextLoader(yaml.BaseLoader):
     """Keeps every scalar as typed: `0042` is no octal number, and `NO` is no boolean."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._text = text
+        self._repeated = 0
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         mapping = super().construct_mapping(node, deep)
         seen = set()
         for key, _ in node.value:
             if key.value in seen:
-                raise _refusal(f"{key.value!r} is given twice", key.start_mark)
+                raise _RefusalError(f"{key.value!r} is given twice. Keep one", key.start_mark)
             seen.add(key.value)
         return mapping
 
     def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         event = self.peek_event()  # type: ignore[no-untyped-call]
         if self.flow_level + len(self.indents) > _DEEPEST:
-            raise _refusal("nested too deeply", event.start_mark)
+            raise _RefusalError(f"nested more than {_DEEPEST} levels deep", event.start_mark)
         node = super().compose_node(parent, index)
-        # Aliases of lists can multiply a small file beyond any memory.
-        if isinstance(event, yaml.AliasEvent) and not isinstance(node, yaml.ScalarNode):
-            raise _refusal("an alias may repeat a text, not a list or a mapping", event.start_mark)
+        if isinstance(event, yaml.AliasEvent):
+            self._check_alias(node, event.start_mark)
+        elif isinstance(node, yaml.ScalarNode) and node.value and not node.style:
+            self._check_whole(node)
         return node
 
+    def _check_alias(self, node: yaml.Node, mark: Any) -> None:
+        """Aliases can multiply a small file beyond any memory."""
+        if not isinstance(node, yaml.ScalarNode):
+            raise _RefusalError("an alias may repeat a text, not a list or a mapping", mark)
+        self._repeated += len(node.value)
+        if self._repeated > _MOST_REPEATED:
+            raise _RefusalError(f"aliases repeat more than {_MOST_REPEATED:,} characters", mark)
 
-def _refusal(problem: str, mark: Any) -> yaml.MarkedYAMLError:
-    return yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
+    def _check_whole(self, node: yaml.ScalarNode) -> None:
+        if rest := _REST_OF_A_NUMBER.match(self._text, node.end_mark.index):
+            problem = f"YAML would end this value before {rest[0].strip()!r}. Put it in quotes"
+            raise _RefusalError(problem, node.end_mark)
 
 
 def read_yaml(path: Path) -> list[Any]:
@@ -48,10 +77,8 @@ def read_yaml(path: Path) -> list[Any]:
             return list(filter(None, yaml.load_all(read_text(path, MEGABYTE), _TextLoader)))
         except yaml.MarkedYAMLError as error:
             line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-            raise InputError(
-                f"{path}: {line}{error.problem}. Indent with spaces, name each key once, and "
-                "put a value in quotes if it holds a colon or starts with a symbol."
-            ) from error
+            advice = "" if isinstance(error, _RefusalError) else f" {_ADVICE}"
+            raise InputError(f"{path}: {line}{error.problem}.{advice}") from error
         except yaml.YAMLError as error:
             raise InputError(f"{path}: not YAML: {str(error).splitlines()[0]}.") from error
 
