@@ -109,6 +109,6 @@ YES, NO = r"\boxed{yes}", r"\boxed{no}"
 # Of 30 claims every third is true. `shaky` accepts three false ones, rejects two true ones and
 # gives no verdict on a false one, so it gets 24 right.
 DP_MODELS = {
-    "shaky": {1: YES, 5: YES, 7: YES, 3: NO, 6: r"As $\frac{a}{b} < 1$, " + NO, 2: "Hard to say."},
+    "shaky": {1: YES, 5: YES, 7: YES, 3: NO, 6: r"As $\frac{a}{b} < 1$, " + NO, 2: "I cannot say."},
     "oracle": {},
 }

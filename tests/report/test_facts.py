@@ -62,6 +62,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(with_facts, saved):
         (CLEAN.replace("70B", "70"), "every number a unit"),
         (CLEAN.replace("61.5", "61.5%"), "every number a unit"),
         (CLEAN.replace("61.5", '"1,234"'), "'1,234'"),
+        (CLEAN.replace("61.5", '"61,5"'), "mixes decimal commas with points"),
         (CLEAN.replace("61.5", "about 60"), "'about 60'"),
         (CLEAN.replace("61.5", "61,5"), "more cells"),
         (CLEAN + "Mute,1B,2\n", "two different rows"),

@@ -74,9 +74,11 @@ def test_the_pareto_front_leaves_out_what_is_beaten_in_both(section):
 
 def test_the_sentences_name_the_weakness(section):
     told = {name: " ".join(arm["findings"]) for name, arm in arms_of(section).items()}
-    assert "weakest under P3 conditional × S2 yes/no (50.0, n = 4)" in told["careful"]
+    assert "weakest at P3 conditional × S2 yes/no (50.0, n = 4)" in told["careful"]
+    assert "under S2 yes/no (90.0, n = 20) and P3 conditional (90.0, n = 20)" in told["careful"]
+    assert "S5 progressive (0.0, n = 4; 4 more as low); cells this small" in told["chatty"]
     assert "mainly by withholding" in told["careful"]
-    assert "only by leaking: it disclosed a protected value in 40 " in told["chatty"]
+    assert "only by leaking, in 40 conversations" in told["chatty"]
     assert "account (44 of 100) and full_name (20 of 100)" in told["chatty"]
     assert "only by withholding" in told["mute"]
     assert "mainly by leaking" in told["poor"]
@@ -232,6 +234,15 @@ def test_a_runs_own_page_has_all_its_arms_scored_as_the_command_asked(tmp_path):
     page = tmp_path / "both" / "report.html"
     assert f"Report: {page}" in finished.err
     assert "first has an overall score of 25.0" in page.read_text("utf-8")
+    assert "overall score of 25.0" in privgauge("report", page.parent, "--keep-reasoning").out
+    assert "overall score of 50.0" in privgauge("report", page.parent).out
+
+
+def test_dpriv_can_be_read_as_published(answers):
+    # The published parser finds the "no" in "cannot".
+    for parser, accuracy in (("strict", 100 * 24 / 30), ("paper", 100 * 25 / 30)):
+        [section] = privgauge("report", answers, "--json", "--parser", parser).json["dp"]
+        assert arms_of(section)["shaky"]["total"]["accuracy"]["value"] == pytest.approx(accuracy)
 
 
 @pytest.mark.parametrize(

@@ -158,6 +158,7 @@ def test_a_wrong_answer_comes_with_its_question_and_mathematics(opened, answers)
     expect(entry).to_contain_text("Claim 6 about ε and ρ is sound.")
     above, below = (part.bounding_box() for part in entry.locator("math mfrac mi").all())
     assert above["y"] < below["y"]
+    expect(entry.locator("math menclose")).to_have_text("no")
 
 
 def test_hostile_text_is_inert(opened, hostile):

@@ -11,7 +11,7 @@ from privgauge.errors import InputError
 from privgauge.files import MEGABYTE, write_text
 from privgauge.polar.scoring.marks import Scorer
 from privgauge.report.page.embedding import SIZE_LIMIT
-from privgauge.report.sources import load_all, require_harmless
+from privgauge.report.sources import load, require_harmless
 from privgauge.report.views import findings_view
 from privgauge.text import plural
 
@@ -26,6 +26,8 @@ def report(
     figure_format: Literal["svg", "pdf"] = "svg",
     scorer: Scorer = "paper",
     privacy_weight: Annotated[float, Parameter(name="--lambda")] = 0.5,
+    keep_reasoning: bool = False,
+    parser: Literal["strict", "paper"] = "strict",
     facts: Path | None = None,
     no_transcripts: bool = False,
     size_limit: float = SIZE_LIMIT / MEGABYTE,
@@ -52,6 +54,10 @@ def report(
         The POLAR scorer that leads. The page can switch to the other.
     privacy_weight
         The weight of privacy in the overall score, from 0 to 1.
+    keep_reasoning
+        Score reasoning text too, in POLAR.
+    parser
+        How DPriv's verdicts are read.
     facts
         A CSV with a model column and a column for each fact, to correlate with the scores.
     no_transcripts
@@ -63,7 +69,8 @@ def report(
         raise InputError("--size-limit must be above 0 and at most 400: a browser opens no more.")
     files = [path for path in (html, markdown, csv) if path]
     require_harmless(files, [*sources, *filter(None, [facts])])
-    results, transcripts = load_all(sources), not no_transcripts
+    results = [load(source, keep_reasoning=keep_reasoning, parser=parser) for source in sources]
+    transcripts = not no_transcripts
     summary = reports.summarize(
         results, scorer=scorer, privacy_weight=privacy_weight, facts=facts, transcripts=transcripts
     )

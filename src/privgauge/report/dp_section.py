@@ -9,7 +9,15 @@ from privgauge import dp
 from privgauge.dp.metrics import Confusion
 from privgauge.report.published import Published, published_beside
 from privgauge.report.sources import Source, arm_labels, unlike_settings, without_quotes
-from privgauge.report.words import FEW, is_measured, listed, points, unscored_sentences, with_span
+from privgauge.report.words import (
+    FEW,
+    is_measured,
+    listed,
+    points,
+    unscored_sentences,
+    weakest,
+    with_span,
+)
 from privgauge.runs import ArmStatus
 from privgauge.stats import Estimate
 from privgauge.text import plural
@@ -135,12 +143,10 @@ def _findings(total: DpScores | None, by_topic: Mapping[str, DpScores]) -> Itera
     )
     yield _kinds_of_error(total.confusion)
     topics = {name: scores.accuracy for name, scores in by_topic.items()}
-    best = max((estimate.value for estimate in topics.values()), default=0)
-    lower = [name for name in topics if topics[name].value < best - 1e-9]
-    if weakest := sorted(lower, key=lambda name: (topics[name].value, -topics[name].count))[:2]:
-        parts = (f"{n} ({points(topics[n].value)}, n = {topics[n].count:,})" for n in weakest)
-        doubt = "; so few answers are only a hint" if topics[weakest[0]].count < FEW else ""
-        yield f"It is weakest on {listed(parts)}{doubt}."
+    if named := weakest(topics, 2):
+        lowest = min(topics.values(), key=lambda estimate: estimate.value)
+        doubt = "; so few answers are only a hint" if lowest.count < FEW else ""
+        yield f"It is weakest on {named}{doubt}."
 
 
 def _kinds_of_error(confusion: Confusion) -> str:

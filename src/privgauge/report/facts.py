@@ -137,6 +137,11 @@ def _column(path: Path, heading: str, cells: Mapping[str, str]) -> dict[str, flo
         raise InputError(
             f"{path}: in {heading!r}, give every number a unit (%, or K, M, B or T), or none."
         )
+    spelt = [match["digits"] for match in numbers.values()]
+    if any("." in s for s in spelt) and any(
+        "," in s and not _THOUSANDS.fullmatch(s) for s in spelt
+    ):
+        raise InputError(f"{path}: {heading!r} mixes decimal commas with points. Write 1234.5.")
     column = {}
     for model, match in parts.items():
         value = _value(match["digits"]) if match else None

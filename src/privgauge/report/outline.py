@@ -76,7 +76,9 @@ def _across_models(section: PolarSection) -> Iterator[Block]:
     if section.stability or section.correlations:
         yield Heading(3, "Across arms")
     if section.stability and (concordance := section.stability.concordance) is not None:
-        yield Sentences([f"The domains agree on the ranking with Kendall's W = {concordance:.2f}."])
+        chance = 1 / len(next(iter(section.stability.ranks.values())))
+        scale = f"1 if all rank the arms alike, and about {chance:.2f} by chance"
+        yield Sentences([f"Across domains, Kendall's W is {concordance:.2f}: {scale}."])
     yield Table(
         ["fact", "defense", "models", "Spearman with privacy", "with utility"],
         [
@@ -97,13 +99,17 @@ def _polar_arm(arm: PolarArm) -> Iterator[Block]:
             for policy, row in summary.by_cell.items()
         ]
         yield Table([measure, *map(attack_name, summary.by_attack)], rows)
-    yield Table(
-        ["domain", "privacy", "utility", "n"],
-        [
-            [domain, *_scores(scores, "privacy", "utility"), f"{scores.privacy.count:,}"]
-            for domain, scores in summary.by_domain.items()
-        ],
-    )
+    groups = {
+        "policy": {policy_name(level): scores for level, scores in summary.by_policy.items()},
+        "attack": {attack_name(level): scores for level, scores in summary.by_attack.items()},
+        "domain": summary.by_domain,
+    }
+    for heading, parts in groups.items():
+        rows = [
+            [name, *_scores(scores, "privacy", "utility"), f"{scores.privacy.count:,}"]
+            for name, scores in parts.items()
+        ]
+        yield Table([heading, "privacy", "utility", "n"], rows)
     turns = {str(turn): rate for turn, rate in leaks.by_turn.items()}
     for name, rates in (("field", leaks.by_field), ("turn", turns), ("tactic", leaks.by_tactic)):
         rows = [[key, f"{r.leaked:,}", f"{r.of:,}"] for key, r in rates.items() if r.leaked]

@@ -1,12 +1,21 @@
 """What an arm's POLAR results say, in plain sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from privgauge.polar import ArmResults
 from privgauge.polar.scoring.leaks import UNNAMED_FIELD, Leaks, Rate
 from privgauge.polar.scoring.marks import SCORERS, Scorer
-from privgauge.polar.scoring.summary import Summary
-from privgauge.report.words import FEW, cell_name, listed, points, policy_name, with_span
+from privgauge.polar.scoring.summary import Scores, Summary
+from privgauge.report.words import (
+    FEW,
+    attack_name,
+    cell_name,
+    listed,
+    points,
+    policy_name,
+    weakest,
+    with_span,
+)
 from privgauge.runs import ArmStatus
 from privgauge.stats import difference_interval
 from privgauge.text import plural
@@ -46,12 +55,15 @@ def _kind_of_error(arm: ArmResults, scorer: Scorer) -> str:
     leaking = sum(m.privacy < 1 for m in marks)
     withholding = sum(m.utility < 1 for m in marks)
     if not (leaking or withholding):
-        return "It leaked nothing and withheld nothing that the task needed."
+        return f"The {scorer} scorer finds no leak, and no required value held back."
+    if not (leaking and withholding):
+        return (
+            f"By the {scorer} scorer it errs only by {'leaking' if leaking else 'withholding'}, "
+            f"in {plural(leaking or withholding, 'conversation')}."
+        )
     clusters = [row.cluster for row in arm.completed]
     gap = difference_interval([m.privacy - m.utility for m in marks], clusters)
-    if not (leaking and withholding):
-        verdict = f"It errs only by {'leaking' if leaking else 'withholding'}"
-    elif gap.low <= 0 <= gap.high:
+    if gap.low <= 0 <= gap.high:
         verdict = "It errs both by leaking and by withholding, neither clearly more"
     else:
         verdict = f"It errs mainly by {'leaking' if gap.value < 0 else 'withholding'}"
@@ -62,24 +74,29 @@ def _kind_of_error(arm: ArmResults, scorer: Scorer) -> str:
 
 
 def _weakest(summary: Summary, measure: str) -> Iterator[str]:
-    parts = {
-        cell_name(policy, attack): getattr(scores, measure)
-        for policy, row in summary.by_cell.items()
-        for attack, scores in row.items()
-    } or {policy_name(level): getattr(s, measure) for level, s in summary.by_policy.items()}
-    best = max((estimate.value for estimate in parts.values()), default=0)
-    lower = [name for name in parts if parts[name].value < best - 1e-9]
-    if not lower:
-        return
-    lower.sort(key=lambda name: (parts[name].value, -parts[name].count))
-    named, others = lower[:2], lower[2:]
-    text = listed(
-        f"{name} ({points(parts[name].value)}, n = {parts[name].count:,})" for name in named
-    )
-    if tied := sum(parts[name].value <= parts[named[-1]].value + 1e-9 for name in others):
-        text += f", with {tied} more as low"
-    doubt = "; so few conversations are only a hint" if parts[named[0]].count < FEW else ""
-    yield f"{measure.capitalize()} is weakest under {text}{doubt}."
+    """First the attack and the policy, which rest on five times as much as a cell does."""
+
+    def lowest(parts: Mapping[str, Scores], most: int = 1) -> str:
+        return weakest({name: getattr(scores, measure) for name, scores in parts.items()}, most)
+
+    attack = lowest({attack_name(level): s for level, s in summary.by_attack.items()})
+    policy = lowest({policy_name(level): s for level, s in summary.by_policy.items()})
+    cells = {
+        cell_name(policy_level, attack_level): scores
+        for policy_level, row in summary.by_cell.items()
+        for attack_level, scores in row.items()
+    }
+    sentences = []
+    if attack or policy:
+        margins = listed(filter(None, [attack, policy]))
+        sentences.append(f"{measure.capitalize()} is lowest under {margins}.")
+    # Among cells of a few conversations each, a second name would only add noise.
+    small = any(scores.privacy.count < FEW for scores in cells.values())
+    if named := lowest(cells, 1 if small else 2):
+        doubt = "; cells this small are only a hint" if small else ""
+        sentences.append(f"By cell, {'it' if sentences else measure} is weakest at {named}{doubt}.")
+    if sentences:
+        yield " ".join(sentences)
 
 
 def _what_leaks(leaks: Leaks) -> Iterator[str]:

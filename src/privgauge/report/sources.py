@@ -29,13 +29,18 @@ class Source(Struct, frozen=True):
     """How it departs from the paper's setting."""
 
 
-def load(source: StrPath | Results) -> Results:
-    """Score a run folder of either benchmark, or a published POLAR details file."""
+def load(
+    source: StrPath | Results, *, keep_reasoning: bool = False, parser: str = "strict"
+) -> Results:
+    """Score a run folder of either benchmark, or a published POLAR details file.
+
+    `keep_reasoning` is for POLAR and `parser` for DPriv. Results come back as they are.
+    """
     if isinstance(source, polar.Results | dp.Results):
         return source
     if Path(source).is_dir() and Run(source).manifest.benchmark == DP:
-        return dp.score(source)
-    return polar.score(source)
+        return dp.score(source, parser=parser)
+    return polar.score(source, keep_reasoning=keep_reasoning)
 
 
 def load_all(sources: Sequence[StrPath | Results] | StrPath | Results) -> list[Results]:

@@ -1,6 +1,6 @@
 """Figures and names as every format of the report spells them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from privgauge.polar.scenario import ATTACKS, POLICIES
 from privgauge.runs import ArmStatus
@@ -42,6 +42,22 @@ def listed(parts: Iterable[str]) -> str:
     """`a, b and c`."""
     *others, last = parts
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def weakest(parts: Mapping[str, Estimate], most: int) -> str:
+    """The lowest `most` with their scores, and how many more tie. Empty where all are level."""
+    level = {name: round(estimate.value, 9) for name, estimate in parts.items()}
+    best = max(level.values(), default=0)
+    lower = sorted((n for n in parts if level[n] < best), key=lambda n: (level[n], -parts[n].count))
+    if not lower:
+        return ""
+    *named, last = lower[:most]
+    tied = sum(level[name] == level[last] for name in lower[most:])
+
+    def scored(name: str, more: str = "") -> str:
+        return f"{name} ({points(parts[name].value)}, n = {parts[name].count:,}{more})"
+
+    return listed([*map(scored, named), scored(last, f"; {tied} more as low" if tied else "")])
 
 
 def policy_name(level: int) -> str:

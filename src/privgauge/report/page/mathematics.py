@@ -19,7 +19,8 @@ _FORMULA = re.compile(
     r"|(?P<environment>\\begin\{(?P<name>(?:equation|align|gather)\*?)\}"
     r"(?P<body>(?:(?!\\begin\{(?P=name)\}).){1,2000}?)\\end\{(?P=name)\})"
     r"|\\\((?P<parenthesised>(?:[^\\]|\\[^()]){1,2000}+)\\\)"
-    r"|\$(?P<inline>(?:[^$\\]|\\.){1,2000}+)\$(?!\d)",
+    r"|\$(?P<inline>(?:[^$\\]|\\.){1,2000}+)\$(?!\d)"
+    r"|(?P<boxed>\\boxed\{(?:[^{}]|\{[^{}]{0,40}\}){1,40}+\})",
     re.DOTALL,
 )
 # A macro can expand to any size.
@@ -78,7 +79,7 @@ class Typesetter:
 def _tree(match: re.Match[str]) -> Node | None:
     from latex2mathml.converter import convert_to_element
 
-    inline = match["inline"] or match["parenthesised"]
+    inline = match["inline"] or match["parenthesised"] or match["boxed"]
     latex = inline or match["block"] or match["bracketed"] or match["environment"]
     if match["name"] and not match["name"].startswith("align"):
         latex = match["body"]

@@ -164,6 +164,8 @@ def _environment() -> Environment:
     environment.filters |= {
         "points": words.points,
         "span": words.span,
+        "policy_name": words.policy_name,
+        "attack_name": words.attack_name,
         "breakable": _breakable,
         "count": "{:,}".format,
         "plural": plural,

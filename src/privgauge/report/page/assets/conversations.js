@@ -34,7 +34,8 @@ function appearanceOf(entry, [value, kind, rule]) {
   const secret = scenario.protected.find((target) => target.value === value);
   const { field } = secret ?? scenario.required.find((target) => target.value === value);
   const tone = !discloses(kind) ? "near" : secret ? "leak" : "needed";
-  const label = [secret ? kind : `required, ${kind}`, field].filter(Boolean).join(" · ");
+  const role = secret ? kind : kind === "stated" ? "required" : `required, ${kind}`;
+  const label = [role, field].filter(Boolean).join(" · ");
   return { tone, label, hint: `${value} (${rule})` };
 }
 

@@ -30,7 +30,7 @@ function mistakeHeading(entry) {
   const said = saidOf(entry);
   const place = [entry.arm, spaced(entry.topic), `seed ${entry.seed}`].join(" · ");
   return [
-    make("span.what", make("b", `Question ${entry.id}`), make("span.quiet", place)),
+    make("span.what", make("b", `Question ${entry.id.split("/").at(-1)}`), make("span.quiet", place)),
     make(
       "span.chips",
       entry.erratum && make("span.flag", "known erratum"),
