@@ -314,6 +314,10 @@ def test_inspects_command_finds_both_tasks_and_scores_a_log_again(few, monkeypat
     [answers] = Path("logs").glob("*dpriv*.eval")
     assert metrics(read_eval_log(answers), "outcomes")["completed"] == 12
     [conversations] = Path("logs").glob("*polar*.eval")
-    assert_same_polar(read_eval_log(conversations), arm)
-    inspect("score", conversations, "--action", "overwrite", "--overwrite")
-    assert_same_polar(read_eval_log(conversations), arm)
+    first = read_eval_log(conversations)
+    assert_same_polar(first, arm)
+    replacing = ("--action", "overwrite", "--overwrite")
+    inspect("score", conversations, "--scorer", "privgauge/evidence", *replacing)
+    again = read_eval_log(conversations)
+    assert [score.name for score in again.results.scores] == ["evidence"]
+    assert metrics(again, "evidence") == metrics(first, "evidence")
