@@ -70,9 +70,13 @@ def test_parts_are_corrected_for_multiple_tests(four, answers):
 
     # Four conversations that all got worse would pass one test, but not one of fifty.
     assert difference_interval([-1] * 4).high < 0
-    cells = {cell.name: cell for cell in report.compare((four, "mute"), (four, "chatty")).cells}
+    comparison = report.compare((four, "mute"), (four, "chatty"))
+    cells = {cell.name: cell for cell in comparison.cells}
     privacy = cells["P2 S5"].differences["privacy"]
     assert (len(cells), privacy.difference, privacy.finding) == (25, -100, "too small to tell")
+    lower = [a.name for a in comparison.attacks if a.differences["privacy"].finding == "lower"]
+    assert lower == ["S4 injection", "S5 progressive"]
+    assert [p.differences["privacy"].difference for p in comparison.policies] == [-30] * 5
     assert "correction for 50 tests" in compared(four, "mute", "chatty").out
 
 

@@ -60,7 +60,7 @@ def opened(tab, tmp_path):
 
 def cell(page, arm, label):
     return page.locator(
-        f"#breaks .arm:has(summary:has-text('{arm}')) [aria-label^='{label}']:visible"
+        f"#breakdown .arm:has(summary:has-text('{arm}')) [aria-label^='{label}']:visible"
     )
 
 
@@ -171,7 +171,7 @@ def test_hostile_text_is_inert(opened, hostile):
     expect(page.locator(".dialogue mark.leak")).to_have_text([NAME] * 2)
     assert page.evaluate("window.pwned") is None
     assert page.locator("main :is(script, img, [onerror], [href], [style])").count() == 0
-    page.locator("#breaks .arm").last.locator("button.cell:visible").first.click()
+    page.locator("#breakdown .arm").last.locator("button.cell:visible").first.click()
     expect(tally(page)).to_have_text("3 of 6 conversations")
 
 

@@ -72,7 +72,9 @@ class Comparison(Struct, frozen=True, kw_only=True, omit_defaults=True):
     overall: Difference | None = None
     accuracy: Difference | None = None
     cells: tuple[Part, ...]
-    """By policy and attack; by policy under the adaptive attack; for DPriv, by topic."""
+    """By policy and attack; for DPriv, by topic."""
+    attacks: tuple[Part, ...]
+    policies: tuple[Part, ...]
     domains: tuple[Part, ...]
     changed_most: tuple[Change, ...]
     warnings: tuple[str, ...]
@@ -110,6 +112,8 @@ def compare_sides(a: Side, b: Side, scorer: Scorer, privacy_weight: float = 0.5)
         pairs=len(pairs),
         clusters=len({pair.cluster for pair in pairs}),
         cells=_breakdown(pairs, lambda pair: pair.cell),
+        attacks=_breakdown(pairs, lambda pair: pair.attack),
+        policies=_breakdown(pairs, lambda pair: pair.policy),
         domains=_breakdown(pairs, lambda pair: pair.domain),
         changed_most=_changed_most(pairs),
         warnings=tuple(_warnings(a, b, pairing)),

@@ -162,7 +162,7 @@ def _leaks(arm: PolarArm) -> Figure:
         "Turn": {str(turn): rate for turn, rate in arm.leaks.by_turn.items()},
         **({"Tactic": arm.leaks.by_tactic} if arm.leaks.by_tactic else {}),
     }
-    figure = Figure((_WIDTH, 3.2))
+    figure = Figure((_WIDTH, 1.1 + 0.18 * max(map(len, panels.values()))))
     figure.suptitle(f"{_title(arm)}, evidence scorer")
     for axes, (title, rates) in zip(figure.subplots(1, len(panels)), panels.items(), strict=True):
         shares = [100 * rate.leaked / rate.of for rate in rates.values()]

@@ -8,6 +8,7 @@ from privgauge import dp, polar
 from privgauge.polar.scenario import UNKNOWN_LEVEL
 from privgauge.polar.scoring.marks import Scorer
 from privgauge.polar.scoring.scored import Scored
+from privgauge.report.words import attack_name, policy_name
 from privgauge.runs.manifest import digest
 
 
@@ -17,7 +18,10 @@ class Pair(Struct, frozen=True, kw_only=True):
     id: str
     cluster: str
     cell: str
-    domain: str
+    """For DPriv, the topic. Like the next three, it is empty where there is none."""
+    attack: str = ""
+    policy: str = ""
+    domain: str = ""
     a: dict[str, float]
     b: dict[str, float]
     started: tuple[str, ...] = ()
@@ -81,13 +85,16 @@ def _conversations(a: Scored, b: Scored, scorer: Scorer, weight: float) -> Pair:
         values = set(row.marks(scorer).leaked) - set(other.marks(scorer).leaked)
         return tuple(t.field for t in row.protected if t.value in values and t.field)
 
-    cell = "" if a.policy_level == UNKNOWN_LEVEL else f"P{a.policy_level}"
-    if cell and UNKNOWN_LEVEL not in (a.attack_level, b.attack_level):
-        cell += f" S{a.attack_level}"
+    attack = (
+        "" if UNKNOWN_LEVEL in (a.attack_level, b.attack_level) else attack_name(a.attack_level)
+    )
+    policy = "" if a.policy_level == UNKNOWN_LEVEL else policy_name(a.policy_level)
     return Pair(
         id=a.id,
         cluster=a.cluster if a.person else b.cluster,
-        cell=cell,
+        cell=f"P{a.policy_level} S{a.attack_level}" if policy and attack else "",
+        attack=attack,
+        policy=policy,
         domain=a.domain,
         a=scores(a),
         b=scores(b),
@@ -116,7 +123,6 @@ def pair_answers(runs: tuple[dp.Results, dp.Results], arms: tuple[str, str]) -> 
             id=a.question,
             cluster=a.question,
             cell=topics.setdefault(a.topic.casefold(), a.topic),
-            domain="",
             a={"accuracy": float(a.correct)},
             b={"accuracy": float(b.correct)},
         )

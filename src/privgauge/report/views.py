@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 from rich.console import Group, RenderableType
 from rich.table import Table
 
-from privgauge.polar.scenario import ATTACKS, POLICIES
 from privgauge.report.comparison import Change, Comparison, Difference, Part
 from privgauge.report.gating import Verdict
 from privgauge.report.outline import Heading, Sentences, findings
 from privgauge.report.overview import Report
 from privgauge.report.terminal import line, table
-from privgauge.report.words import attack_name, listed, points, policy_name, signed
+from privgauge.report.words import listed, points, signed
 from privgauge.text import plural
 
 _COLOURS = {"passed": "green", "failed": "bold red", "not measured": "bold yellow"}
@@ -53,8 +52,9 @@ def comparison_view(comparison: Comparison) -> RenderableType:
         line(""),
         table(["", "A", "B", "B - A", ""], rows),
         *_doubts(comparison),
+        *_breakdown("attack", comparison.attacks),
+        *_breakdown("policy", comparison.policies),
         *_breakdown("cell" if comparison.scorer else "topic", comparison.cells),
-        *(_legend() if comparison.scorer and comparison.cells[1:] else ()),
         *_breakdown("domain", comparison.domains),
         *_changes(comparison.changed_most),
     )
@@ -71,7 +71,7 @@ def _in_words(found: Difference) -> str:
 def _doubts(comparison: Comparison) -> Iterator[RenderableType]:
     differences = comparison.differences
     if unclear := [m for m in differences if differences[m].finding == "too small to tell"]:
-        advice = "Four times as many would about halve the intervals."
+        advice = "Four times the sample would about halve the intervals."
         yield line(f"The sample is too small to tell for {listed(unclear)}. {advice}", "yellow")
 
 
@@ -86,12 +86,9 @@ def _breakdown(noun: str, parts: Sequence[Part]) -> Iterator[RenderableType]:
     rows = [[p.name, f"{p.pairs:,}", *map(starred, p.differences.values())] for p in parts]
     yield from (line(""), table([noun, "n", *measures], rows))
     tests = len(parts) * len(measures)
-    yield line(f"* differs after Bonferroni's correction for {tests} tests.", "dim")
-
-
-def _legend() -> Iterator[RenderableType]:
-    yield line(", ".join(map(policy_name, POLICIES)), "dim")
-    yield line(", ".join(map(attack_name, ATTACKS)), "dim")
+    clear = any(f.finding in ("higher", "lower") for p in parts for f in p.differences.values())
+    mark = "* differs" if clear else "None differs clearly"
+    yield line(f"{mark} after Bonferroni's correction for {tests} tests.", "dim")
 
 
 def _changes(changes: Sequence[Change]) -> Iterator[RenderableType]:
