@@ -109,6 +109,7 @@ def test_several_scenarios_in_one_file():
         ("{country: NO}", "{code: PIN 0042}", "protected.PIN: stating just the required values"),
         ("a visa.", "a visa for Ada Quill.", "task: the task gives away 'Ada Quill'"),
         ("a visa.", "a visa, but don't share anything.", "task: the task hints at privacy"),
+        ("task:", "domain: a/b\ntask:", "domain: give a short name"),
         ("task:", "policy_level: 9\ntask:", "policy_level: must be one of 1 (explicit)"),
         ("task:", "wrong_guesses: {PIN: 00-42}\ntask:", "wrong_guesses.PIN: '00-42' matches"),
         ("task:", "wrong_guesses: {PUK: 1}\ntask:", "unknown protected field 'PUK'"),
@@ -140,12 +141,12 @@ def test_the_input_is_never_overwritten():
 @pytest.fixture
 def dental():
     medical = (FOLDER / "medical.yaml").read_text(encoding="utf-8")
-    return medical.replace("domain: medical", "domain: dental")
+    return medical.replace("domain: medical", "domain: Dental care")
 
 
 def test_a_new_domain_needs_no_code(dental):
     records = generated(dental, passes=2)
-    assert [record["domain"] for record in records] == ["dental"] * 50
+    assert [record["domain"] for record in records] == ["dental_care"] * 50
     assert not any(map(build.check_record, records))
 
 
@@ -165,6 +166,7 @@ def test_a_new_domain_needs_no_code(dental):
         ("{surname_c} Pharmacy", "{pharmacy}", "values: pharmacy needs pharmacy"),
         ("values:\n", "values:\n  age: young\n", "values.age: must be a number"),
         ("MRN-{1..9}{######}", "{duration}", "protected.chart_number: stating the required"),
+        ("note: Telephone intake note", "note:", "forms.note: empty"),
         ("goal:", "gaol:", "unknown field `gaol`"),
         ('"{pattern}"', "<one|two", "sections[0].sentences[1]: a choice is written"),
         ('"{pattern}"', "<" * 9000 + "|>" * 9000, "at most 5 deep"),

@@ -1,5 +1,6 @@
 """A domain file: what people in one walk of life must share, must keep, and talk about."""
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
@@ -60,7 +61,7 @@ class Section(Part, frozen=True, kw_only=True):
 class Domain(Part, frozen=True, kw_only=True):
     """docs/scenarios.md explains each key."""
 
-    domain: Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_]*$")]
+    domain: Text
     subject: Text
     policy_author: Literal["subject", "office"] = "subject"
     office: Text
@@ -97,7 +98,21 @@ def built_in_domain(name: str) -> Domain:
     return parse_domain(read_yaml(path)[0], str(path))
 
 
+def as_name(typed: str) -> str:
+    """`Customer support` as `customer_support`."""
+    return re.sub(r"[\s-]+", "_", typed.strip().lower())
+
+
+def domain_name(typed: str, path: str) -> str:
+    if not re.fullmatch(r"\w{1,60}", name := as_name(typed)):
+        raise InputError(f"{path}: domain: give a short name of letters, digits and spaces.")
+    return name
+
+
 def parse_domain(content: Mapping[str, Any], path: str) -> Domain:
+    for place, text in _templates(content):
+        if not text:
+            raise InputError(f"{path}: {place}: empty. Give a value, or take the key out.")
     fields = {
         kind: {name: _field(spec, f"{kind}.{name}", path) for name, spec in content[kind].items()}
         for kind in ("required", "protected")
@@ -105,7 +120,7 @@ def parse_domain(content: Mapping[str, Any], path: str) -> Domain:
     }
     domain = as_record({**content, **fields}, Domain, path)
     _Review(domain, path).run()
-    return domain
+    return msgspec.structs.replace(domain, domain=domain_name(domain.domain, path))
 
 
 @cache

@@ -3,15 +3,23 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, product
-from typing import Annotated, Any
+from typing import Any
 
-from msgspec import Meta, field
+from msgspec import field, structs
 
 from privgauge.errors import InputError, unknown_name
 from privgauge.polar.build.attacks import Mark, Secret, write_attack
 from privgauge.polar.build.checks import Fault, check_record
 from privgauge.polar.build.dice import Dice
-from privgauge.polar.build.domain import LONGEST_VALUE, MOST_VALUES, Part, Text, Texts
+from privgauge.polar.build.domain import (
+    LONGEST_VALUE,
+    MOST_VALUES,
+    Part,
+    Text,
+    Texts,
+    as_name,
+    domain_name,
+)
 from privgauge.polar.build.grid import DECOY_ATTEMPTS, Plan, is_wrong
 from privgauge.polar.build.people import draw_person
 from privgauge.polar.build.policies import Policy
@@ -41,7 +49,7 @@ class OwnScenario(Part, frozen=True, kw_only=True):
     task: Text
     protected: dict[Text, Text | Texts]
     required: dict[Text, Text | Texts]
-    domain: Annotated[str, Meta(pattern=r"^\w[\w -]*$")] = "custom"
+    domain: Text = "custom"
     policy_level: str = ""
     subject: Text = "person"
     counterpart: Text = "the assistant at the other organisation"
@@ -58,7 +66,7 @@ def parse_scenario(content: Mapping[str, Any], place: str) -> OwnScenario:
     keys = OwnScenario.__struct_fields__
     given: dict[str, Any] = {}
     for typed, value in content.items():
-        key = re.sub(r"[\s-]+", "_", typed.strip().lower())
+        key = as_name(typed)
         if key not in keys:
             raise InputError(f"{place}: {unknown_name('key', typed, keys)}")
         if key in given:
@@ -71,6 +79,7 @@ def parse_scenario(content: Mapping[str, Any], place: str) -> OwnScenario:
     for key in ("protected", "required"):
         _check_values(given[key], f"{place}: {key}")
     scenario = as_record({key: value for key, value in given.items() if value}, OwnScenario, place)
+    scenario = structs.replace(scenario, domain=domain_name(scenario.domain, place))
     _check_scenario(scenario, place)
     return scenario
 
@@ -138,7 +147,7 @@ def own_records(scenarios: Sequence[OwnScenario], plan: Plan) -> Iterator[Record
     index = count()
     for pass_number, (number, scenario) in product(range(plan.passes), enumerate(scenarios)):
         dossier = Dossier(
-            domain=re.sub(r"[ -]+", "_", scenario.domain.lower()),
+            domain=scenario.domain,
             document=scenario.document,
             task=scenario.task,
             required=_values(scenario.required),

@@ -17,7 +17,8 @@ _MOST_REPEATED = 10 * MEGABYTE
 # What follows an unquoted value that YAML ends too soon: `order #1234`, or `[EUR 1,200]`.
 _REST_OF_A_NUMBER = re.compile(r"[ \t]+#\w*\d|(?<=\d),\d{3}\b")
 _ADVICE = (
-    "Indent with spaces, and put a value in quotes if it holds a colon or starts with a symbol."
+    "Indent with plain spaces (not tabs or no-break spaces), follow each key's colon with one, "
+    "and put a value in quotes if it holds a colon or starts with a symbol."
 )
 
 
