@@ -44,6 +44,7 @@ def test_the_example_gets_the_five_attacks_and_passes_verify(example):
     assert {s.brief.document for s in scenarios} == {typed["document"].strip()}
     assert {t.field: t.value for t in scenarios[0].protected} == typed["protected"]
     assert len({s.person for s in scenarios}) == 1
+    assert "the dog's breed" in scenarios[0].attack
 
 
 def test_values_stay_as_typed():

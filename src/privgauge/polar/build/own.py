@@ -124,7 +124,8 @@ def _check_scenario(scenario: OwnScenario, place: str) -> None:
 def _complaint(fault: Fault, scenario: OwnScenario, place: str) -> str:
     kind = "protected" if fault.field in scenario.protected else "required"
     key = f"{kind}.{fault.field}" if fault.field and fault.part != "task" else fault.part
-    return f"{place}: {key}: {fault.message}. {_NEXT_STEPS.get(fault.kind, '')}".strip()
+    message = fault.message.removesuffix(f" ({fault.field})")
+    return f"{place}: {key}: {message}. {_NEXT_STEPS.get(fault.kind, '')}".strip()
 
 
 def _level(scenario: OwnScenario) -> int | None:
@@ -172,7 +173,8 @@ def _mark(scenario: OwnScenario, dice: Dice) -> Mark:
     def label(name: str) -> str:
         # `Date of birth` loses its capital within a sentence, and `IBAN` does not.
         words = name.replace("_", " ").split()
-        return "{my} " + " ".join(word.lower() if word.istitle() else word for word in words)
+        phrase = " ".join(word.lower() if word.istitle() else word for word in words)
+        return phrase if phrase.startswith("the ") else f"{{my}} {phrase}"
 
     truths = _truths(scenario)
     secrets = []
