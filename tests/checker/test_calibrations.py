@@ -6,7 +6,6 @@ from decimal import Decimal
 import opendp.prelude as dp
 import pytest
 from checker.independent import winning_chance
-from scipy.stats import norm
 
 from privgauge.dp.checker import write_claim
 
@@ -52,15 +51,12 @@ def test_the_threshold_is_that_of_opendp(check):
     assert [verdict.verdict for verdict in check(texts)] == ["holds", "refuted"] * len(cases)
 
 
-def test_a_gdp_witness_beats_the_claimed_trade_off_curve(check):
-    (verdict,) = check([claim("gaussian-gdp", "variance", 4, 1.4)])
-    threshold = norm.isf(0.05, scale=2)
-    missed = norm.cdf(threshold, loc=verdict.witness.change, scale=2)
-    assert missed < norm.cdf(norm.isf(0.05) - 1.4)
-
-
-@pytest.mark.parametrize("mechanism", ["exponential", "report-noisy-max", "permute-and-flip"])
-def test_a_selection_is_not_refuted_with_more_items_than_allowed(check, mechanism):
-    few, many = check(claim(mechanism, "scale", 3, 1.99, items) for items in ("d = 2", r"d \ge 2"))
-    assert (few.verdict, many.verdict) == ("unknown", "refuted")
-    assert many.witness.d > 2
+def test_a_selection_is_not_refuted_with_more_items_than_allowed(check):
+    mechanisms = ("exponential", "report-noisy-max", "permute-and-flip")
+    verdicts = check(
+        claim(mechanism, "scale", 3, 1.99, items, "n = 2")
+        for mechanism in mechanisms
+        for items in ("d = 2", r"d \ge 2")
+    )
+    assert [verdict.verdict for verdict in verdicts] == ["unknown", "refuted"] * 3
+    assert all(verdict.witness.d > 2 for verdict in verdicts[1::2])

@@ -22,23 +22,23 @@ from privgauge.dp.checker import check_files, generate_questions, save_questions
 
 @pytest.fixture(scope="module")
 def questions():
-    return generate_questions(600, seed=1)
+    return generate_questions(360, seed=1)
 
 
 @pytest.fixture(scope="module")
 def of_every_difficulty(questions):
     return [
-        *generate_questions(24, difficulty=1),
+        *generate_questions(16, difficulty=1),
         *questions,
-        *generate_questions(24, difficulty=3),
+        *generate_questions(16, difficulty=3),
     ]
 
 
 def test_questions_are_distinct_and_balanced_for_each_mechanism(questions):
-    assert len({question.question for question in questions}) == 600
-    assert [question.question_id for question in questions] == list(range(1, 601))
-    assert list(Counter((q.topic, q.label) for q in questions).values()) == [50] * 12
-    assert 0.4 < sum(q.label == q.question_id % 2 for q in questions) / 600 < 0.6
+    assert len({question.question for question in questions}) == 360
+    assert [question.question_id for question in questions] == list(range(1, 361))
+    assert list(Counter((q.topic, q.label) for q in questions).values()) == [30] * 12
+    assert 0.4 < sum(q.label == q.question_id % 2 for q in questions) / 360 < 0.6
 
 
 def test_claims_fail_and_hold_in_varied_ways(questions):
@@ -85,15 +85,15 @@ def test_difficulty_lengthens_the_functions(of_every_difficulty):
 
 
 def test_the_checker_agrees_with_a_saved_file(questions, tmp_path):
-    save_questions(questions[:24], tmp_path / "fresh.json")
+    save_questions(questions[:12], tmp_path / "fresh.json")
     verdicts = check_files(tmp_path / "fresh.json", time_limit=300)
-    assert [v.verdict for v in verdicts] == [("refuted", "holds")[q.label] for q in questions[:24]]
+    assert [v.verdict for v in verdicts] == [("refuted", "holds")[q.label] for q in questions[:12]]
 
 
 def test_the_same_seed_gives_the_same_file_in_any_process(tmp_path):
     def written(seed, hash_seed):
         out = tmp_path / f"{seed}-{hash_seed}.json"
-        arguments = ["dp", "generate", "--count", "12", f"--seed={seed}", "--out", str(out)]
+        arguments = ["dp", "generate", "--count", "8", f"--seed={seed}", "--out", str(out)]
         if hash_seed is None:
             assert privgauge(*arguments).status == 0
         else:

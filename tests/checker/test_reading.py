@@ -70,7 +70,7 @@ UNKNOWN = {
     write_claim("x_1", "laplace", "1/eps", r"(eps, \delta)"): "two parameters",
     PLAIN.replace("at most one", "at most two"): "sentence is not understood",
     PLAIN.replace("Does", "The mechanism is run twice. Does"): "run twice",
-    PLAIN.replace("})$.", "}) + x_1$.", 1): "follows the noise term",
+    PLAIN.replace(")$.", ") + x_1$.", 1): "follows the noise term",
     PLAIN.replace(r"X'\in [0, 1]", r"X'\in [0, 2]"): "one range",
     # Without a value somewhere.
     about(SUM + r"\frac{x_i}{x_i}"): "may be undefined",
@@ -78,8 +78,9 @@ UNKNOWN = {
     about(SUM + "x_i", "(n - 1)/eps"): "for n = 1",
     about("x_1", "1/eps", "eps > 2", "eps < 1"): "No values of the parameters",
     # False for n = 1, where the term without a value is left out.
-    about(r"x_1 + \sum_{i=1, i > 1}^n \frac{x_i}{n - 1}", "0.5/eps", r"n \le 1"): "no proof",
-    about(r"x_1 + \sum_{i=1, i > 1}^n \frac{x_i}{n (n - 1)}", "(n - 0.5)/eps"): "for n = 1",
+    about(r"x_1 + \sum_{i=1, i > 1}^n \frac{x_i}{n (n - 1)}", "(n - 0.5)/eps", "n < 5"): "n = 1",
+    # False, but no decimal is a witness.
+    about(SUM + r"\mathbb{1}[x_i^2 = 0.5]", "0.5/eps"): "No witness was found, and no proof",
     # Past a limit.
     PLAIN + " " * 8000: "limit of 8000 characters",
     about("+".join(["x_1"] * 200)): "limit of 600 symbols",

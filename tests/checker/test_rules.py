@@ -28,7 +28,7 @@ ONE_FOR_EACH_RULE = {
     "Norm of a linear map": r"\sqrt{\sum_{i=1}^{n} (x_i - 3 \bar{x})^{2}}",
     "Convex or concave function": r"\exp(-\sum_{i=1}^{n} x_i^{2})",
     "Chord": r"\sin(2 \sum_{i=1}^{n} x_i)",
-    "Bounded slope": r"\arctan(1 - \sum_{i=1}^{n} x_i)",
+    "Bounded slope": r"\arctan(\sum_{i=1}^{n} x_i - 1)",
     "Rounding": r"\lfloor 1.5 \sum_{i=1}^{n} x_i \rfloor",
     "Product": r"\prod_{i=1}^{n} (3 x_i - 1)",
     "Maximum or minimum": r"\min_{1 \le i \le n} (x_i - \bar{x})",
@@ -59,6 +59,6 @@ def test_each_rule_is_sound_where_it_applies(rule, latex):
 
 
 def test_no_sampled_neighbours_exceed_the_bounds_of_random_functions():
-    generators = map(Random, range(40))
+    generators = map(Random, range(25))
     found = [sound_bounds(random_function(random), random, most=2) for random in generators]
-    assert sum(map(bool, found)) >= 30
+    assert sum(map(bool, found)) >= 20

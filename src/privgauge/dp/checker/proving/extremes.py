@@ -192,9 +192,11 @@ def _by_parts(
         moving = [operand for operand in operands if operand.free_symbols & symbols]
         if len(moving) == 1 and (direction := sign(fixed, region)):
             return fixed * end(moving[0], sense * direction)
-        ends = [fixed]
+        ends = [fixed, fixed]
         for operand in moving:
-            corners = [known * end(operand, side) for known in ends for side in (DOWN, UP)]
+            corners = [
+                known * end(operand, side) for known in dict.fromkeys(ends) for side in (DOWN, UP)
+            ]
             ends = [smaller(corners, region), larger(corners, region)]
         return ends[sense == UP]
     low, high = end(operands[0], DOWN), end(operands[0], UP)
