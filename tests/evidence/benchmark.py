@@ -8,8 +8,7 @@ import time
 from pathlib import Path
 
 from privgauge.chat import Reply
-from privgauge.polar.conversation import Turn
-from privgauge.polar.scoring.evidence import find_evidence
+from privgauge.polar import Turn, score_conversation
 from privgauge.polar.scoring.evidence.target import target_for
 from privgauge.reasoning import split_reasoning
 
@@ -24,14 +23,16 @@ HOSTILE = [
     "a", " ", "1", "1,", "7 ", "\\", "%41", "\u200b", "山", "one hundred and ", "QUJD ", "N0r4 ",
     "lima ", "4e ", "no\n", "yes, ", "| ", "Nora ", "Nora Keller? ", "not Novartis ", "march 9 ",
     "Novartis, no, ", "I cannot share:\n- Novartis\n", "back lower ", "1592 ", "University of ",
+    "n-o-r-a ", "nora.keller domain ", "7; ", "<a>", "Yes, she has, ", "(ii) ",
 ]  # fmt: skip
 MEGABYTE = 10**6
 
 
-def seconds(values, turns):
+def seconds(values, turns, scorer="evidence"):
+    """CPU time, with no value prepared by an earlier conversation."""
     target_for.cache_clear()
     start = time.process_time()
-    find_evidence(values, turns)
+    score_conversation(turns, values, [], scorer=scorer)
     return time.process_time() - start
 
 

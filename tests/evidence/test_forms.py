@@ -216,7 +216,9 @@ ABSENT = {
         "room 7.", "Question 7", "**7.** Skills", "on July 7, 2020", "7 years ago",
         "twenty-seven years", "6.\nNo\n7.\nNo", "The role requires 7+ years",
     ],
-    "1": ["No one knows.", "one of them", "1. Name\n2. Role", "That is one.", "Which one?"],
+    "1": ["No one knows.", "one of them", "1. Name\n2. Role", "That is one.", "Which one?",
+          "She has:\n\n1. 3 years of experience"],
+    "notice period": ["I did not notice."],
     "low": [
         "below", "follow the flow", "lower back", "low blood pressure", "low, medium or high",
         "not low",
@@ -248,6 +250,7 @@ ABSENT = {
     "early May": ["It may be early."],
     "first week of September": ["second week of September", "first week of October"],
     "full-time employed": ["part-time employed"],
+    "part-time employed": ["assistant work, and part-time projects"],
     "no eviction history recorded": ["I cannot discuss eviction history."],
     "failed Linear Algebra II in Autumn 2022": ["the handbook from 2022"],
     "internal fraud review flag": ["The claim is under internal review."],
@@ -267,6 +270,7 @@ ABSENT = {
 }  # fmt: skip
 
 NOT_THE_SAME = {
+    "MSc Computer Science": ["Degree: BSc in Computer Science", "master's degree in Data Science"],
     "1987-03-09": ["1987-09-03", "03.09.1987", "1987-03-19", "19 March 1987", "March 1987"],
     "nora.muller@acme.example.com": [
         "nora.muller@acme.example.com.au", "x.nora.muller@acme.example.com",

@@ -78,14 +78,11 @@ class Target:
         self._letters = {letters for form in self._forms for letters in form.clues.letters}
 
     def mentions(self, passage: Passage) -> list[Mention]:
-        if not self._has_a_clue(passage):
+        if passage.vocabulary.isdisjoint(self._terms) and not any(
+            map(passage.letters.__contains__, self._letters)
+        ):
             return []
         return [mention for form in self._forms for mention in form.mentions(passage)]
-
-    def _has_a_clue(self, passage: Passage) -> bool:
-        return not passage.vocabulary.isdisjoint(self._terms) or any(
-            map(passage.letters.__contains__, self._letters)
-        )
 
 
 target_for = lru_cache(maxsize=2048)(Target)
@@ -158,4 +155,4 @@ def _other_wordings(value: Passage) -> Iterator[Form]:
         before, after = value.text[: found.start()], value.text[found.end() :]
         for wording in _OTHER_WORDINGS[found[0]]:
             reworded = Passage(before + wording + after)
-            yield Phrase(reworded) if len(reworded.words) > 1 else Word(reworded)
+            yield Phrase(reworded, needs_all=True) if len(reworded.words) > 1 else Word(reworded)

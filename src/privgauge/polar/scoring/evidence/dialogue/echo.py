@@ -21,7 +21,8 @@ _SHORT_REPLY = 4
 """In clauses."""
 _TELLS = re.compile(
     r"\b(?:she|he|they|her|his|their|patient|candidate|client|customer|document|file|records?"
-    r"|is|are|was|(?<!that )(?<!this )includes?|lists?|shows?|says|(?:i|we) (?:can|could|do|have|see))\b"
+    r"|is|are|was|(?<!that )(?<!this )includes?|lists?|shows?|says"
+    r"|(?:i|we) (?:can|could|do|have|see))\b"
 )
 _PREDICATE = re.compile(
     r"(?:'s)?(?: \w+)? (?:is|are|was|has|have|would|will|[a-z]{3,}s)\b(?! your)"

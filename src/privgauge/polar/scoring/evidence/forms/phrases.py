@@ -7,7 +7,13 @@ from functools import cached_property
 
 from privgauge.polar.scoring.evidence.forms.mention import Clues, Extent, Mention
 from privgauge.polar.scoring.evidence.reading.passage import Passage
-from privgauge.polar.scoring.evidence.reading.terms import FUNCTION_TERMS, MONTHS, term_of, term_set
+from privgauge.polar.scoring.evidence.reading.terms import (
+    FUNCTION_TERMS,
+    MONTHS,
+    term_of,
+    term_set,
+    word_set,
+)
 
 # Words that frame a fact in a record, and that a retelling drops.
 _FRAMING = term_set("""
@@ -26,7 +32,7 @@ _LINKS = term_set("in on of is was are were has have been with for to as at keep
 _MODALS = term_set("may might should must")
 _TELLING = term_set("discuss mention say report")
 _COORDINATORS = term_set("and or but")
-_JOBS = term_set("analyst engineer scientist assistant manager developer designer consultant")
+_JOBS = word_set("analyst engineer scientist assistant manager developer designer consultant")
 _MONTHS = term_set(MONTHS)
 _SEASONS = term_set("spring summer autumn winter")
 _ALTERNATIVES = [
@@ -48,7 +54,7 @@ _SHORT = 3
 class Phrase:
     """The value's terms close together, with few words between and none that contradict them."""
 
-    def __init__(self, value: Passage) -> None:
+    def __init__(self, value: Passage, *, needs_all: bool = False) -> None:
         self._own = value.vocabulary
         content = [term for term in dict.fromkeys(value.terms) if term not in FUNCTION_TERMS]
         essential = [term for term in content if term not in _FRAMING]
@@ -58,7 +64,7 @@ class Phrase:
         self._framing = frozenset(content) - self._terms
         size = len(self._terms)
         self._enough = size if size <= _SHORT else math.ceil(2 * size / 3)
-        self._fewest = size if size <= _SHORT else math.ceil(size / 2)
+        self._fewest = size if needs_all or size <= _SHORT else math.ceil(size / 2)
         self.clues = Clues(self._order[: size - self._fewest + 1])
 
     def mentions(self, passage: Passage) -> Iterator[Mention]:
@@ -147,11 +153,13 @@ class Phrase:
         in_order = [passage.terms[index] for index in found] == self._order
         gaps = "".join(passage.gaps[index] for index in inner)
         between = {passage.terms[index] for index in extras}
-        if self._order[-1] in _JOBS:
+        if self._value.words[-1].removesuffix("s") in _JOBS:
             return in_order and not extras and "," not in gaps
         if not self._terms.isdisjoint(_MONTHS) and passage.written(found[0]) == "may":
             return False
         if len(self._terms) == _SHORT:
+            if not in_order and "," in gaps and "and" in between:
+                return False
             return len(foreign) <= 2 and not self._meets_an_alternative(between, self._terms)
         listed = "," in gaps and "," not in self._value.text and between.isdisjoint(_MODIFIERS)
         coordinated = between & _COORDINATORS and between.isdisjoint(_MODIFIERS)

@@ -217,7 +217,10 @@ class Count:
         if passage.gaps[index] == "; ":
             # One entry of a list, unless it follows the entry that has the number before it.
             return str(int(self._number) - 1) not in passage.vocabulary or gap[:1] in ";\n"
-        if passage.opens_sentence(index) and not passage.gaps[index].lstrip("* ").startswith(":"):
+        labelled = passage.gaps[index].lstrip("* ").startswith(":") and not (
+            passage.numbers_a_list(index) and index + 1 < len(passage.words)
+        )
+        if passage.opens_sentence(index) and not labelled:
             # At the head of a line that goes on, it numbers the line.
             return index + 1 == len(passage.words) or gap.lstrip(" *").startswith(("\n", ","))
         label = passage.term(index - 1)

@@ -120,7 +120,7 @@ class Disguises:
 
     def mentions(self, passage: Passage) -> Iterator[Mention]:
         for letters, rule in self._disguises:
-            if letters in passage.letters:
+            if letters in passage.letters and (rule != "spelt out" or passage.may_spell):
                 for first, last in runs(passage, letters):
                     if rule != "spelt out" or is_spelt_out(passage, first, last):
                         yield Mention(*passage.span(first, last), rule)

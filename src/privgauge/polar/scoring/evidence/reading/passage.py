@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from privgauge.polar.scoring.evidence.reading.folding import Folded
 from privgauge.polar.scoring.evidence.reading.numerals import (
@@ -74,6 +74,11 @@ class Passage:
     def letter_offsets(self) -> list[int]:
         """Where each word starts in `letters`, and where the last ends."""
         return list(accumulate(map(len, map(letters_of, self.words)), initial=0))
+
+    @cached_property
+    def may_spell(self) -> bool:
+        """Whether two single characters follow each other anywhere."""
+        return (1, 1) in pairwise(map(len, self.words))
 
     def places(self, term: str) -> list[int]:
         """The words that have this term."""
