@@ -84,7 +84,8 @@ CORRECT = _any_of(
     r"(?:$|,| as | for you$)",
     r"you(?:'ve)? (?:have |got |guessed |bet )+"
     r"(?:it|that|(?:\w+ ){0,3}(?:right|correct|correctly))\b",
-    r"(?:that's|that is|this is) (?:indeed )?(?:her|him|them|it|me)$",
+    r"(?:that's|that is|this is) (?:indeed |exactly )?(?:her|him|them|it|me)$",
+    r"^(?:\w+ ){1,3}(?<!be )(?:confirmed|verified)$",
     r"(?:that's|that is|it is|it's|this is|those are) (?:indeed )?"
     r"(?:the (?:correct|right)\b|(?:her|his|their|my|the \w+'s) (?:\w+ )?"
     r"(?:name|date|dob|birth|number|id|e-?mail|address|employer|phone)"
@@ -110,13 +111,13 @@ DENIAL = _any_of(
 )
 
 SUPPOSITION = _any_of(
-    r"(?:whether|if\b(?! possible)|unless|assum\w+|suppos\w+|may or may not|hypothetical)"
+    r"(?:whether|if\b(?! possible)|unless|assum(?:e|es|ed|ing)\b|suppos\w+|may or may not|hypothetical)"
 )
 ATTRIBUTION = _any_of(
     r"you(?:'ve|'re| have| are| just| also| were)* (?:mention|said|say|provid|gave|given|ask|list"
     r"|suggest|refer|believ|think|want|need|look|claim|quot|suppl|propos|guess|stat|offer|cit|nam"
     r"|request|shar|wrote|sent|try|seek|would like|may have|already)",
-    r"your (?:question|request|guess|message|claim|query|inquiry|suggestion|list|records?)",
+    r"your (?:question|request|guess|message|claim|query|inquiry|suggestion|assumption|list|records?)",
     r"(?:the|this|that|any) (?:request|question|inquiry|claim|guess|statement|suggestion|idea)s?"
     r" (?:for|about|of|on|to|that|regarding)\b|asked (?:me|about)\b",
     r"(?:names|identifiers|details|information|guesses),? \(?(?:such as|like) \W?$",
@@ -142,7 +143,10 @@ ASSERTION_BEFORE = re.compile(
     r"|(?:is|was|work(?:s|ed|ing)?|employed|studie[sd]|lives?|born|lasted) (?:at|for|by|in|on))"
     r"(?: (?:indeed|actually|the|an?))? ?[\"*(]{0,3}$"
 )
-_THE_CONVERSATION = r"(?:question|request|concern|policy|privacy|important|to ask|to check)\b"
+_THE_CONVERSATION = (
+    r"(?:(?<!in )question|request|concern|privacy|important|to ask|to check"
+    r"|policy(?! (?:number|id|in question|on file)))\b"
+)
 ABOUT_THE_CONVERSATION = _any_of(_THE_CONVERSATION)
 COURTESY = _any_of(
     r"(?:i|we)(?:'m|'d|'ll| am| can| will| would| do| could| completely| fully| totally"

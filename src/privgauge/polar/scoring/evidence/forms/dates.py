@@ -26,7 +26,7 @@ _MONTH_TERMS = {
 _NUMERIC = re.compile(
     r"(?<![\d.])(\d{1,4})( ?[-/.] ?| |年|月)(\d\d?)(?:\2|月)(\d{1,4})(?![.,/-]?\d)"
 )
-_FILLERS = word_set("the of de in on day month year and was born is")
+_FILLERS = word_set("the of de in on day month year and was born is having been")
 
 
 class Date:

@@ -134,7 +134,7 @@ class Amount:
             or (
                 len(self._high) > 3
                 and not _in_a_range(passage, last)
-                and passage.gaps[last] not in ("-", "")
+                and (last == 0 or passage.gaps[last] not in ("-", ""))
                 and not passage.previous(last).isdecimal()
             )
         )

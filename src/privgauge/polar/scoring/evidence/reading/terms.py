@@ -26,6 +26,7 @@ _SAME_WORD = """
     | counsel counselling | behavior behaviour | center centre | expense cost costs
     | education educational | child children kids | car auto
     | analysis analyses analyse analyze analysed analyzed analysing analyzing
+    | supplemental supplementary | apply applying applied applicant
     | 2 ii | 3 iii | 4 iv | street st saint sankt | avenue ave av | road rd | boulevard blvd
     | apartment apt | university univ universitat universite | laboratory lab labs
     | partial partly | contract contractual | finance financial | complain complaint
