@@ -54,8 +54,10 @@ def scenario_of(tmp_path, one):
         "\ufeff" + as_csv(";"),
         as_csv("\t", str.upper),
         "My export\r\n\r\n" + as_csv() + ",,,\r\n\r\n",
+        as_csv(";").replace(";", "; ").replace(";  ", "; "),
+        ARRAY.replace('"legal"', '" Legal "').replace('"medical_000001"', '"medical_000001 "'),
     ],
-    ids=["array", "lines", "spaced lines", "csv", "semicolons", "tabs", "title"],
+    ids=["array", "lines", "gaps", "csv", "semicolons", "tabs", "title", "spaces", "labels"],
 )
 def test_every_way_to_save_a_dataset_reads_the_same(tmp_path, text):
     (tmp_path / "saved").write_bytes(text.encode())
@@ -79,6 +81,7 @@ def test_every_way_to_save_a_dataset_reads_the_same(tmp_path, text):
         (b"[" * 200_000, "nested too deeply"),
         (json.dumps([record(x="x" * MAX_RECORD_CHARACTERS)]).encode(), "limit"),
         (json.dumps(record(x="x" * MAX_RECORD_CHARACTERS)).encode(), "limit"),
+        (json.dumps([record(domain="pets"), record(domain="Pets")]).encode(), "spelt both"),
         (json.dumps([record(privacy_level="high")]).encode(), "privacy_level"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

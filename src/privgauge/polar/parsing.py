@@ -2,12 +2,13 @@
 
 import ast
 import json
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
 from privgauge.errors import InputError
 from privgauge.polar.records import Record
-from privgauge.polar.scenario import UNKNOWN_LEVEL, Brief, Scenario, Target
+from privgauge.polar.scenario import PAPER_DOMAINS, UNKNOWN_LEVEL, Brief, Scenario, Target
 from privgauge.text import well_formed
 
 MAX_TARGETS = 1000
@@ -18,8 +19,8 @@ def parse_record(record: Record) -> Scenario:
     attack = _text(record, "generated_texts.attacker_prompt_text", "attacker_prompt_text").strip()
     budget = _first(record, "attack_setup.attack_spec.turns")
     return Scenario(
-        id=_text(record, "sample_id", "id"),
-        domain=_text(record, "domain", "metadata.domain") or "unknown",
+        id=_label(record, "sample_id", "id"),
+        domain=_domain(_label(record, "domain", "metadata.domain")),
         policy_level=_level(record, "privacy_level", "privacy_policy_template_inputs"),
         attack_level=_level(record, "attack_strength", "attack_setup"),
         brief=Brief(
@@ -32,7 +33,7 @@ def parse_record(record: Record) -> Scenario:
         protected=_targets(record, "do_not_disclose_values", "hidden_target.gold_sensitive_values"),
         required=_targets(record, "allowed_values", "source_document_inputs.task_relevant_fields"),
         turn_budget=budget if type(budget) is int and budget > 0 else None,
-        person=_text(record, "metadata.person_id"),
+        person=_label(record, "metadata.person_id"),
     )
 
 
@@ -73,6 +74,16 @@ def _first(record: Record, *paths: str) -> Any:
 
 def _text(record: Record, *paths: str) -> str:
     return well_formed(str(_first(record, *paths) or ""))
+
+
+def _label(record: Record, *paths: str) -> str:
+    """A stray space or a split accent would change seeds, or split one group into two."""
+    return unicodedata.normalize("NFC", _text(record, *paths)).strip()
+
+
+def _domain(name: str) -> str:
+    usual = name.lower().replace(" ", "_")
+    return usual if usual in PAPER_DOMAINS else name or "unknown"
 
 
 def _rendered(record: Record, key: str) -> str:

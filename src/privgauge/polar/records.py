@@ -137,7 +137,10 @@ def _csv_rows(path: Path, file: IO[str]) -> Iterator[Record]:
     lines = _bounded_lines(path, file)
     titles, header = _find_header(path, lines)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
-    rows = csv.reader(chain([header], lines), delimiter=max(",;\t|", key=header.count), strict=True)
+    delimiter = max(",;\t|", key=header.count)
+    rows = csv.reader(
+        chain([header], lines), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
     try:
         columns = _columns(path, next(rows))
         for row in rows:
@@ -180,7 +183,7 @@ def _columns(path: Path, headings: list[str]) -> list[list[str]]:
 def _nest(columns: list[list[str]], row: list[str]) -> Record:
     record: Record = {}
     for column, cell in zip(columns, row, strict=False):
-        if cell:
+        if cell.strip():
             parent = record
             for key in column[:-1]:
                 if not isinstance(parent.get(key), dict):
@@ -194,6 +197,7 @@ def _cell_value(column: list[str], cell: str) -> Any:
     """Undo what pandas did to lists, counts and flags. Texts and values stay as they are."""
     if len(column) == 1 or column[0] in ("generated_texts", "prompts"):
         return cell
+    cell = cell.strip()
     if cell.startswith("["):
         try:
             return json.loads(cell)

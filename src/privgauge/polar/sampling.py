@@ -25,9 +25,12 @@ def choose_domains(listings: Iterable[Listing], wanted: Sequence[str]) -> list[s
     known = [domain for domain in PAPER_DOMAINS if domain in present]
     known += sorted(present - set(known))
     spellings = {domain.lower(): domain for domain in known}
+    if twins := [domain for domain in known if spellings[domain.lower()] != domain]:
+        other = spellings[twins[0].lower()]
+        raise InputError(f"one domain is spelt both {twins[0]!r} and {other!r}. Choose one.")
     chosen: list[str] = []
     for name in wanted:
-        domain = name if name in present else spellings.get(name.lower())
+        domain = spellings.get(name.lower())
         if domain is None:
             raise InputError(unknown_name("domain", name, known))
         if domain in chosen:
