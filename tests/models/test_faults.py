@@ -68,6 +68,14 @@ def test_a_filter_blocks_with_its_reason_and_is_not_retried(service, answer, rea
         (error(200, "No auth", code=401), FatalModelError, "key was refused"),
         (error(404, "The model `x` does not exist."), FatalModelError, "does not serve"),
         (error(400, "Model Not Exist"), FatalModelError, "does not serve"),
+        # As Ollama 0.24 and llama.cpp 9222 word them.
+        (Raw(400, {"error": "smol:latest does not support tools"}), FatalModelError, "no tools"),
+        (Raw(400, {"error": "the input length exceeds the context length"}), ModelError, "window"),
+        (
+            error(400, "request (12632 tokens) exceeds the available context size"),
+            ModelError,
+            "fit",
+        ),
         (
             error(400, "'max_tokens' is too large: maximum context length is 9"),
             ModelError,

@@ -113,6 +113,7 @@ class Responses(FakeService):
         return Raw(200, body)
 
     def turns(self, body):
+        assert {item["type"] for item in body["input"]} == {"message"}
         return super().turns({"messages": body["input"]})
 
     def sampling(self, body):

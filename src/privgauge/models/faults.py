@@ -51,6 +51,7 @@ _UNKNOWN_MODEL = _any_of(
     r"\bmodel\b(?: \S{1,200})? (?:is |was |does )?not (?:found|exist)",
     r"(?:invalid|unknown|not a valid|no such) model\b",
 )
+_NO_TOOLS = _any_of(r"does not support tools", r"--enable-auto-tool-choice")
 _OVERFLOW = _any_of(
     r"context_length_exceeded",
     r"exceed_context_size",
@@ -126,6 +127,8 @@ class RefusalError(Exception):
                 f"{route.public_url} does not serve {route.model!r}. Check the model's name and "
                 f"the base URL{', which usually ends in /v1' if bare else ''}."
             )
+        if _NO_TOOLS.search(self.details):
+            return "the model takes no tools, or its server was started without them."
         if 300 <= self.status < 400:
             return f"{route.public_url} redirects elsewhere. Give the final address as base URL."
         return None

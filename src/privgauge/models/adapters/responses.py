@@ -65,7 +65,8 @@ def responses_model(endpoint: Endpoint, model: str) -> Model:
         body = request_body(
             settings,
             model=model,
-            input=messages,
+            # OpenAI infers the type; llama.cpp does not.
+            input=[{"type": "message", **asdict(message)} for message in messages],
             temperature=settings.temperature,
             max_output_tokens=settings.max_tokens,
             reasoning={"effort": effort} if effort else None,
