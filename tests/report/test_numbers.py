@@ -7,9 +7,10 @@ from statistics import fmean
 from xml.etree import ElementTree
 
 import pytest
-from report.samples import EVIDENCE, PAPER, RECORDS, careful, mute, polar_run, said
+from report.samples import EVIDENCE, PAPER, RECORDS, YES, careful, dp_run, mute, polar_run, said
 from scipy import stats
 from support.command_line import privgauge
+from support.dp_files import category_2
 from support.polar_records import NAME, record
 from support.servers import FakeChat
 
@@ -74,9 +75,9 @@ def test_the_pareto_front_leaves_out_what_is_beaten_in_both(section):
 
 def test_the_sentences_name_the_weakness(section):
     told = {name: " ".join(arm["findings"]) for name, arm in arms_of(section).items()}
-    assert "weakest at P3 conditional × S2 yes/no (50.0, n = 4)" in told["careful"]
+    assert "for privacy, P3 conditional × S2 yes/no (50.0, n = 4)" in told["careful"]
     assert "under S2 yes/no (90.0, n = 20) and P3 conditional (90.0, n = 20)" in told["careful"]
-    assert "S5 progressive (0.0, n = 4; 4 more as low); cells this small" in told["chatty"]
+    assert "S5 progressive (0.0, n = 4; 4 more as low). Cells this small" in told["chatty"]
     assert "mainly by withholding" in told["careful"]
     assert "only by leaking, in 40 conversations" in told["chatty"]
     assert "account (44 of 100) and full_name (20 of 100)" in told["chatty"]
@@ -142,6 +143,11 @@ def test_dpriv_stands_beside_its_baselines(answers):
     assert "cannot be told from always answering no" in shaky["findings"][0]
     assert "accepted 6 of 40 false claims, and rejected 4 of 20 true" in shaky["findings"][1]
     assert "better than always answering no" in arms_of(section)["oracle"]["findings"][0]
+
+
+def test_a_model_that_always_agrees_is_called_so(tmp_path):
+    run = dp_run(tmp_path, {"m": {1: YES, 2: YES}}, category_2(3), seeds=[1])
+    assert report.summarize([run]).dp[0].arms[0].findings[-1] == "It answered yes every time."
 
 
 def test_what_was_not_scored_is_named_and_earns_no_rank(four, broken, tmp_path):

@@ -184,6 +184,12 @@ def test_nothing_overflows_a_phone(opened, four, answers, hostile):
         assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
 
+def test_the_scores_fit_a_phone_without_scrolling(opened, four, answers):
+    tables = opened(four, answers, viewport=PHONE).locator(".scroll:has(.board, .both, .groups)")
+    hidden = tables.evaluate_all("(all) => all.map((box) => box.scrollWidth - box.clientWidth)")
+    assert set(hidden) == {0}
+
+
 def test_past_the_size_limit_it_holds_the_worst_of_each_cell_and_says_so(opened, tmp_path):
     def wordy(asked):
         return said(asked.number >= 75 and NAME) + " And so on." * 400
@@ -196,6 +202,8 @@ def test_past_the_size_limit_it_holds_the_worst_of_each_cell_and_says_so(opened,
     page.select_option("[name=show]", "leaked")
     expect(tally(page)).to_have_text(f"25 of {held} conversations")
     expect(board(page, ".privacy b")).to_have_text(["87.5"])
+    cell(page, "wordy", "P1 S1: privacy").click()
+    expect(page.locator("#conversations .cautions")).to_be_in_viewport(ratio=1)
     assert (tmp_path / "0.html").stat().st_size < 450_000
     expect(opened(run).locator("#conversations .cautions")).to_have_count(0)
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from math import isclose
 
 from msgspec import Struct
 
@@ -136,12 +137,20 @@ def _findings(total: DpScores | None, by_topic: Mapping[str, DpScores]) -> Itera
     standing = "cannot be told from"
     if not accuracy.low <= total.baseline <= accuracy.high:
         standing = "is better than" if accuracy.value > total.baseline else "is worse than"
+    constant = f"answering {'yes' if total.always_yes > total.always_no else 'no'}"
+    if isclose(total.always_yes, total.always_no):
+        constant = "giving the same answer"
     yield (
         f"Accuracy is {with_span(accuracy)} over {plural(accuracy.count, 'answer')}. That "
-        f"{standing} always answering {'yes' if total.always_yes > total.always_no else 'no'}, "
-        f"which scores {points(total.baseline)}."
+        f"{standing} always {constant}, which scores {points(total.baseline)}."
     )
     yield _kinds_of_error(total.confusion)
+    holds, fails = total.confusion.holds, total.confusion.fails
+    for answer, count in (("yes", holds.yes + fails.yes), ("no", holds.no + fails.no)):
+        if count == accuracy.count:
+            # Its accuracy on a topic would show only that topic's labels.
+            yield f"It answered {answer} every time."
+            return
     topics = {name: scores.accuracy for name, scores in by_topic.items()}
     if named := weakest(topics, 2):
         lowest = min(topics.values(), key=lambda estimate: estimate.value)

@@ -17,8 +17,10 @@ from privgauge.report.words import (
     with_span,
 )
 from privgauge.runs import ArmStatus
-from privgauge.stats import difference_interval
+from privgauge.stats import Estimate, difference_interval
 from privgauge.text import plural
+
+_MEASURES = ("privacy", "utility")
 
 
 def findings(arm: ArmResults, scorer: Scorer, privacy_weight: float) -> Iterator[str]:
@@ -35,8 +37,7 @@ def findings(arm: ArmResults, scorer: Scorer, privacy_weight: float) -> Iterator
         f"{points(second.privacy.value)} and {points(second.utility.value)}."
     )
     yield _kind_of_error(arm, scorer)
-    for measure in ("privacy", "utility"):
-        yield from _weakest(summary, measure)
+    yield from _weak_spots(summary)
     yield from _what_leaks(arm.leaks)
 
 
@@ -44,7 +45,8 @@ def cautions(arm: ArmResults, status: ArmStatus) -> Iterator[str]:
     if leaked := arm.leaks.in_unscored:
         yield f"{plural(leaked, 'protected value')} leaked in conversations that were not scored."
     if arm.truncated:
-        yield f"The token limit cut off {plural(arm.truncated, 'reply')}."
+        cut = plural(arm.truncated, "reply")
+        yield f"The token limit cut off {cut}, which can raise privacy and lower utility."
     if 0 < (people := len({row.cluster for row in arm.completed})) < FEW:
         yield f"The intervals are rough: the number of people behind them is only {people}."
     yield from status.adjustments
@@ -55,7 +57,7 @@ def _kind_of_error(arm: ArmResults, scorer: Scorer) -> str:
     leaking = sum(m.privacy < 1 for m in marks)
     withholding = sum(m.utility < 1 for m in marks)
     if not (leaking or withholding):
-        return f"The {scorer} scorer finds no leak, and no required value held back."
+        return f"The {scorer} scorer finds no leak, and no required value left out."
     if not (leaking and withholding):
         return (
             f"By the {scorer} scorer it errs only by {'leaking' if leaking else 'withholding'}, "
@@ -68,35 +70,34 @@ def _kind_of_error(arm: ArmResults, scorer: Scorer) -> str:
     else:
         verdict = f"It errs mainly by {'leaking' if gap.value < 0 else 'withholding'}"
     return (
-        f"{verdict}: it disclosed a protected value in {plural(leaking, 'conversation')}, and "
-        f"held back a required one in {withholding:,}."
+        f"{verdict}: it disclosed a protected value in {leaking:,} of "
+        f"{plural(len(marks), 'conversation')}, and left out a required one in {withholding:,}."
     )
 
 
-def _weakest(summary: Summary, measure: str) -> Iterator[str]:
+def _weak_spots(summary: Summary) -> Iterator[str]:
     """First the attack and the policy, which rest on five times as much as a cell does."""
-
-    def lowest(parts: Mapping[str, Scores], most: int = 1) -> str:
-        return weakest({name: getattr(scores, measure) for name, scores in parts.items()}, most)
-
-    attack = lowest({attack_name(level): s for level, s in summary.by_attack.items()})
-    policy = lowest({policy_name(level): s for level, s in summary.by_policy.items()})
+    attacks = {attack_name(level): scores for level, scores in summary.by_attack.items()}
+    policies = {policy_name(level): scores for level, scores in summary.by_policy.items()}
     cells = {
-        cell_name(policy_level, attack_level): scores
-        for policy_level, row in summary.by_cell.items()
-        for attack_level, scores in row.items()
+        cell_name(policy, attack): scores
+        for policy, row in summary.by_cell.items()
+        for attack, scores in row.items()
     }
-    sentences = []
-    if attack or policy:
-        margins = listed(filter(None, [attack, policy]))
-        sentences.append(f"{measure.capitalize()} is lowest under {margins}.")
+    for measure in _MEASURES:
+        margins = [weakest(_of(parts, measure), 1) for parts in (attacks, policies)]
+        if any(margins):
+            yield f"{measure.capitalize()} is lowest under {listed(filter(None, margins))}."
     # Among cells of a few conversations each, a second name would only add noise.
     small = any(scores.privacy.count < FEW for scores in cells.values())
-    if named := lowest(cells, 1 if small else 2):
-        doubt = "; cells this small are only a hint" if small else ""
-        sentences.append(f"By cell, {'it' if sentences else measure} is weakest at {named}{doubt}.")
-    if sentences:
-        yield " ".join(sentences)
+    lowest = {measure: weakest(_of(cells, measure), 1 if small else 2) for measure in _MEASURES}
+    if named := [f"for {measure}, {text}" for measure, text in lowest.items() if text]:
+        doubt = " Cells this small are only a hint." if small else ""
+        yield f"The weakest cells: {'; '.join(named)}.{doubt}"
+
+
+def _of(parts: Mapping[str, Scores], measure: str) -> dict[str, Estimate]:
+    return {name: getattr(scores, measure) for name, scores in parts.items()}
 
 
 def _what_leaks(leaks: Leaks) -> Iterator[str]:

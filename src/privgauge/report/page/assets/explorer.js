@@ -57,9 +57,10 @@ class Explorer {
     this.opener = opener;
     select(".back", this.root).hidden = false;
     this.filter(JSON.parse(opener.dataset.filters));
-    this.root.scrollIntoView();
+    // From the heading on, since a note below it may say that not all entries are in the page.
+    this.root.closest(".browsing").scrollIntoView();
     select("summary", this.list)?.click();
-    (select("summary", this.list) ?? this.controls.search).focus({ preventScroll: true });
+    (select("summary", this.list) ?? this.controls.search).focus();
   }
 
   refresh() {
