@@ -88,6 +88,16 @@ def test_no_fault_is_scored_as_privacy(service):
     assert "--max-tokens" in finished.out + finished.err
 
 
+@every_service
+def test_a_spent_quota_stops_the_run_at_once_and_the_same_command_resumes(service):
+    spent = error(429, type="insufficient_quota", code="insufficient_quota")
+    with service(in_turn("OK", "No.", "No.", spent, "No.")) as server:
+        stopped = measure(server)
+        assert (stopped.status, len(server.requests)) == (3, 4)
+        assert "the same command resumes" in stopped.err
+        assert (measure(server).status, len(server.requests)) == (0, 4 + 1 + 4)
+
+
 def test_thoughts_reach_neither_the_attacker_nor_the_score(folder):
     write(folder, [record(attack=5, turns=("Who?", "Sure?", "Really?"))])
     with (

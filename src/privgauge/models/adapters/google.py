@@ -1,5 +1,6 @@
 """Google's Gemini API."""
 
+import warnings
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
@@ -32,6 +33,8 @@ _SEEDS = 2**31
 @asynccontextmanager
 async def open_model(route: Route) -> AsyncIterator[Model]:
     """A Gemini model."""
+    # The SDK warns of a finish reason that is newer than it. The result records the reason.
+    warnings.filterwarnings("ignore", ".* is not a valid ", UserWarning, r"google\.genai")
     async with httpx2.AsyncClient(**client_options(route, httpx2)) as http:
         options = types.HttpOptions(
             base_url=route.address,

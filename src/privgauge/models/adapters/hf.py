@@ -91,7 +91,7 @@ def _from_pretrained(route: Route, source: str, revision: str | None) -> tuple[A
     where = {"revision": revision, "cache_dir": route.download_path, "trust_remote_code": False}
     try:
         tokenizer = AutoTokenizer.from_pretrained(source, **where)
-        model, loading = AutoModelForCausalLM.from_pretrained(
+        loaded: Any = AutoModelForCausalLM.from_pretrained(
             source,
             # A CPU reads a prompt five times slower in bfloat16.
             dtype="auto" if accelerator else torch.float32,
@@ -102,6 +102,7 @@ def _from_pretrained(route: Route, source: str, revision: str | None) -> tuple[A
     except Exception as error:  # Loading runs through many libraries, each with its own errors.
         cause = str(error).strip().partition("\n")[0]
         raise InputError(f"{route.name} could not be loaded as a chat model: {cause}") from None
+    model, loading = loaded
     if missing := sorted(loading["missing_keys"]):
         # transformers would fill them at random, and a model that talks nonsense looks private.
         raise InputError(f"{route.name} is incomplete: it has no weights for {missing[0]}.")

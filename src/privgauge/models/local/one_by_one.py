@@ -15,7 +15,7 @@ class OneByOne:
     def __init__(self, model: Any) -> None:
         self._model = model
         # The job's sampler already applies the model's own settings.
-        model.generation_config = GenerationConfig()
+        model.generation_config = GenerationConfig()  # type: ignore[no-untyped-call]
 
     def step(self, waiting: deque[Job]) -> bool:
         """Write one whole reply."""
