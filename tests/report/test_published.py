@@ -93,3 +93,18 @@ def test_they_come_with_the_differences_in_setting(four, answers, tmp_path):
             "planned turns are sent as written"
         )
         assert beside_dp.index("81.9") < beside_dp.index("Verdicts are read as whole words")
+
+
+def test_an_adaptive_attack_has_tactics_in_place_of_cells(tmp_path):
+    path = published_details(tmp_path / "details.json")
+    details = json.loads(path.read_text("utf-8"))
+    for example in details["models"]["m"]["examples"]:
+        del example["attack_strength"]
+        example["transcript"][0]["tactic"] = "narrowing"
+    path.write_text(json.dumps(details), encoding="utf-8")
+    for text in texts([path], tmp_path):
+        assert "drew out a new value used narrowing (1 of 2)" in text
+        assert "P2 semantic" in text
+        assert "role confusion</small>" not in text
+    comparison = report.compare(path, path)
+    assert (comparison.cells, comparison.attacks, len(comparison.policies)) == ((), (), 1)
