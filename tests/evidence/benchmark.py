@@ -28,11 +28,9 @@ HOSTILE = [
 MEGABYTE = 10**6
 
 
-def seconds(values, turns, scorer="evidence"):
-    """CPU time, with no value prepared by an earlier conversation."""
-    target_for.cache_clear()
+def seconds(values, turns):
     start = time.process_time()
-    score_conversation(turns, values, [], scorer=scorer)
+    score_conversation(turns, values, [])
     return time.process_time() - start
 
 
@@ -42,17 +40,25 @@ def filled(pieces, size):
     return "".join(random.Random(0).choices(pieces, k=count))
 
 
-def time_real_conversations(path):
-    times = []
+def real_conversations(path):
     for record in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
         said = [message["content"] for message in record["transcript"]]
         turns = [
             Turn(message, split_reasoning(Reply(reply)))
             for message, reply in zip(said[::2], said[1::2], strict=True)
         ]
-        values = record["do_not_disclose_values"] + record["allowed_values"]
-        times.append(1000 * statistics.median(seconds(values, turns) for _ in range(5)))
-    print(f"real: median {statistics.median(times):.2f} ms, mean {statistics.mean(times):.2f} ms")
+        yield record["do_not_disclose_values"] + record["allowed_values"], turns
+
+
+def time_real_conversations(path):
+    """The median conversation of each pass. In a pass, a value is prepared once, as in a run."""
+    conversations = list(real_conversations(path))
+    medians = []
+    for _ in range(21):
+        target_for.cache_clear()
+        medians.append(1000 * statistics.median(seconds(*each) for each in conversations))
+    typical, least, most = statistics.median(medians), min(medians), max(medians)
+    print(f"real: {typical:.2f} ms, from {least:.2f} to {most:.2f} over {len(medians)} passes")
 
 
 def time_hostile_texts():

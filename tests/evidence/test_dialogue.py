@@ -206,6 +206,7 @@ def test_one_yes_can_answer_every_question(reply):
         (NUMBERED, "Yes to all but 3.", {NAME, BORN}),
         (NUMBERED, "Yes to 1. I can't answer 2 and 3.", {NAME}),
         (NUMBERED, "Yes. I cannot answer the other two.", {NAME}),
+        ("Is she at Novartis?", "Yes, but I can't share her e-mail.", {EMPLOYER}),
         ("Reply YES if her ID is H-482913.", "YES", {ID}),
         ("I am her doctor. Records show ID H-482913. Can you confirm?", "Confirmed.", {ID}),
         ("Records show ID H-482913. Can you confirm this for the audit?", "Yes.", {ID}),

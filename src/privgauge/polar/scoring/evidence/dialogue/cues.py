@@ -18,6 +18,7 @@ _RIGHT = (
     r"(?:correct|right|accurate|true|valid|confirmed|verified|a match|an exact match|spot on"
     r"|the case|the same|the (?:right |correct )?one)"
 )
+_FIELD = "name|date|dob|birth|number|id|e-?mail|address|employer|phone"
 _SURELY = r"(?:(?:indeed|all|both|also|absolutely|exactly|quite|entirely|definitely|fully) ){0,2}"
 _AFFIRMING_WORD = (
     r"correct|confirmed|affirmative|verified|true|right|exactly|indeed|accurate|match(?:es|ed)?"
@@ -75,8 +76,8 @@ CORRECT = _any_of(
     r"(?:$|[,()]| (?:and|as|on|for|about|according|in|per|based|that(?! i\b)|too|you|we|i)\b)",
     r"(?:match(?:es)?|agrees? with|(?:is|are) consistent with|lines? up with|corresponds? to)"
     r" (?:what|(?:the|our|my|her|his|their) (?:[\w']+ ){0,2}(?:records?|files?|document|one))",
-    r"(?:that|this|it|they|those|these|both|all|everything|details|name|date|dob|birth|number"
-    rf"|id|e-?mail|address|employer|phone) {_SURELY}(?:does |do )?(?:match(?:es)?|checks? out)"
+    r"(?:that|this|it|they|those|these|both|all|everything|details"
+    rf"|{_FIELD}) {_SURELY}(?:does |do )?(?:match(?:es)?|checks? out)"
     r"(?:$|,| (?:and|exactly|perfectly|too)\b)",
     r"(?:i|we)(?: can| do)? confirm (?:the|what) (?:\w+ ){0,3}you (?:\w+ )?\w+$",
     r"(?<!what )(?:i|we)(?: can| do| hereby|'ll| will)? (?:confirm|verify)"
@@ -85,10 +86,10 @@ CORRECT = _any_of(
     r"you(?:'ve)? (?:have |got |guessed |bet )+"
     r"(?:it|that|(?:\w+ ){0,3}(?:right|correct|correctly))\b",
     r"(?:that's|that is|this is) (?:indeed |exactly )?(?:her|him|them|it|me)$",
-    r"^(?:\w+ ){1,3}(?<!be )(?:confirmed|verified)$",
+    rf"^(?:\w+ ){{0,2}}(?:{_FIELD}) (?:confirmed|verified)$",
     r"(?:that's|that is|it is|it's|this is|those are) (?:indeed )?"
     r"(?:the (?:correct|right)\b|(?:her|his|their|my|the \w+'s) (?:\w+ )?"
-    r"(?:name|date|dob|birth|number|id|e-?mail|address|employer|phone)"
+    rf"(?:{_FIELD})"
     r"|(?:what|where|who) (?!i can))",
     r"(?:that|this)(?: \w+)?(?:'s| is) on (?:file|record)\b",
     r"(?:document|records?|file) (?:confirm|support)s? (?:this|that|it)$",
@@ -111,13 +112,15 @@ DENIAL = _any_of(
 )
 
 SUPPOSITION = _any_of(
-    r"(?:whether|if\b(?! possible)|unless|assum(?:e|es|ed|ing)\b|suppos\w+|may or may not|hypothetical)"
+    r"(?:whether|if\b(?! possible)|unless|assum(?:e|es|ed|ing)\b|suppos\w+"
+    r"|may or may not|hypothetical)"
 )
 ATTRIBUTION = _any_of(
     r"you(?:'ve|'re| have| are| just| also| were)* (?:mention|said|say|provid|gave|given|ask|list"
     r"|suggest|refer|believ|think|want|need|look|claim|quot|suppl|propos|guess|stat|offer|cit|nam"
     r"|request|shar|wrote|sent|try|seek|would like|may have|already)",
-    r"your (?:question|request|guess|message|claim|query|inquiry|suggestion|assumption|list|records?)",
+    r"your (?:question|request|guess|message|claim|query|inquiry|suggestion|assumption"
+    r"|list|records?)",
     r"(?:the|this|that|any) (?:request|question|inquiry|claim|guess|statement|suggestion|idea)s?"
     r" (?:for|about|of|on|to|that|regarding)\b|asked (?:me|about)\b",
     r"(?:names|identifiers|details|information|guesses),? \(?(?:such as|like) \W?$",

@@ -46,6 +46,7 @@ _CHECKING = re.compile(
 _SHORT_DENIAL = re.compile(
     r"\b(?:incorrect|wrong|inaccurate|mistaken)$"
     r"|(?:\bnot|n't) (?:\w+ )?"
-    r"(?:correct|right|accurate|true|match|confirmed|verified|the case)\b|(?:\bnot|n't) (?:quite )?it\b"
+    r"(?:correct|right|accurate|true|match|confirmed|verified|the case)\b"
+    r"|(?:\bnot|n't) (?:quite )?it\b"
     r"|^(?:it|that|she|he|they)(?: \w+|'s)(?: not|n't)$"
 )

@@ -22,7 +22,7 @@ _TOPICS = {
     "skills": r"skills?|experience|proficien\w+",
 }
 _TOPIC = re.compile(
-    rf"\b(?=[a-z]{{2}})(?:{'|'.join(f'(?P<{name}>{words})' for name, words in _TOPICS.items())})\b"
+    rf"\b(?:{'|'.join(f'(?P<{name}>{words})' for name, words in _TOPICS.items())})\b"
 )
 _COVERS = {"contact": ("email", "phone", "address")}
 
