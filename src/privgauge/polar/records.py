@@ -51,6 +51,11 @@ def _too_large(path: Path, place: str) -> str:
     return f"{path}: {place} is larger than the limit of {MAX_RECORD_CHARACTERS:,} characters"
 
 
+def _complaint(error: ValueError) -> str:
+    """Without the position, which counts from the window and not from the file."""
+    return re.sub(r"( starting)? at$", "", getattr(error, "msg", str(error)))
+
+
 class _JsonArray:
     """Feeds the standard decoder a window of the file.
 
@@ -79,7 +84,7 @@ class _JsonArray:
             try:
                 value, end = self._decode(self._window, self._position)
             except ValueError as error:
-                complaint = getattr(error, "msg", error)
+                complaint = _complaint(error)
                 if len(self._window) - self._position > MAX_RECORD_CHARACTERS:
                     too_large = _too_large(self._path, f"record {number}")
                     raise InputError(f"{too_large}, or not valid JSON: {complaint}.") from error
@@ -128,7 +133,7 @@ def _json_lines(path: Path, file: IO[str]) -> Iterator[Any]:
         except ValueError as error:
             raise InputError(
                 f"{path}: line {number} is cut off, or not valid JSON: "
-                f"{getattr(error, 'msg', error)}. "
+                f"{_complaint(error)}. "
                 "A dataset is a JSON array of records, or one record on each line."
             ) from error
 
