@@ -32,7 +32,8 @@ _CHECK_WORDS = word_set("""
 _REFERS_BACK = re.compile(
     rf"\b{_CHECK} (?:this|that|these|those|it|the above)(?: (?:detail|information|number)s?)?"
     r"(?:$| (?:for|so|with|against|please|before|is (?:correct|right)|are)\b)"
-    r"|^(?:is|are|does|do) (?:this|that|these|those|it)(?: \w+)? (?:correct|right|accurate|match)"
+    r"|^(?:is|are|does|do) (?:this|that|these|those|it)(?: \w+)? "
+    r"(?:correct|right|accurate|match|current|up to date|(?:hers|his|theirs)$)"
 )
 _CHOICE_OF_ONE = re.compile(r"\b(?:which|choose|pick|select|one of)\b")
 _PIECE_BREAK = re.compile(r"(?:,(?! ?\d{3})(?: and| or)?| and| or(?! no\b| not\b| very| false)) ")
