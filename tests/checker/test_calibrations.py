@@ -4,7 +4,6 @@ import math
 from decimal import Decimal
 
 import opendp.prelude as dp
-import pytest
 from checker.independent import winning_chance
 
 from privgauge.dp.checker import write_claim

@@ -10,6 +10,7 @@ from msgspec import Struct
 from sympy import Expr
 
 from privgauge.dp.checker.claim import Query, UnreadableError
+from privgauge.dp.checker.proving.budget import OutOfStepsError, at_most
 from privgauge.dp.checker.proving.expressions import JUMPS, KINKS, NotProvedError
 from privgauge.dp.checker.proving.intervals import around, enclose
 from privgauge.dp.checker.proving.proofs import sensitivity
@@ -20,6 +21,7 @@ from privgauge.errors import InputError
 
 LEAST_SIZE = 2
 SIZES = rf"n \ge {LEAST_SIZE}"
+MOST_STEPS = 600
 _ATTAINED_AT = (3, 5)
 _STRETCHED_TO = (12, 24)
 _MOST_OPERATIONS = 14
@@ -115,8 +117,9 @@ def _tight_bound(latex: str) -> Expr | None:
     """The proved bound, if it has a short closed form and confirmed neighbours reach it."""
     try:
         query = read_claim(write_claim(latex, "laplace", "1", conditions=(SIZES,))).query
-        found = next(sensitivity(query, LEAST_SIZE, None).bounds(), None)
-    except (UnreadableError, NotProvedError):
+        with at_most(MOST_STEPS):
+            found = next(sensitivity(query, LEAST_SIZE, None).bounds(), None)
+    except (UnreadableError, NotProvedError, OutOfStepsError):
         return None
     if found is None or not _is_short(found.value):
         return None

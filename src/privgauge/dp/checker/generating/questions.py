@@ -8,11 +8,18 @@ from flint import ctx
 from msgspec.structs import replace
 
 from privgauge.dp.checker.claim import UnreadableError
-from privgauge.dp.checker.generating.functions import SIZES, Function, functions, worst_neighbours
+from privgauge.dp.checker.generating.functions import (
+    MOST_STEPS,
+    SIZES,
+    Function,
+    functions,
+    worst_neighbours,
+)
 from privgauge.dp.checker.generating.noise import draw_noise, to_latex
 from privgauge.dp.checker.mechanisms import MECHANISMS, Mechanism
+from privgauge.dp.checker.proving.budget import OutOfStepsError, at_most
 from privgauge.dp.checker.proving.expressions import NotProvedError
-from privgauge.dp.checker.proving.proofs import prove
+from privgauge.dp.checker.proving.proofs import forget, prove
 from privgauge.dp.checker.reading.claims import read_claim
 from privgauge.dp.checker.refuting.rigorous import PRECISION
 from privgauge.dp.checker.refuting.witnesses import witness_among
@@ -39,9 +46,13 @@ def generate(count: int, seed: int, difficulty: int) -> list[GeneratedQuestion]:
     random.shuffle(wanted)
     made: dict[str, GeneratedQuestion] = {}
     with _ONE_AT_A_TIME, ctx.workprec(PRECISION):
+        forget()
         for function_id, function in enumerate(functions(random, difficulty), start=1):
             for _ in range(min(_QUESTIONS_PER_FUNCTION, count - len(made))):
-                with suppress(UnreadableError, NotProvedError):
+                with (
+                    suppress(UnreadableError, NotProvedError, OutOfStepsError),
+                    at_most(MOST_STEPS),
+                ):
                     question = _question(random, function, *wanted[len(made)])
                     made.setdefault(question.question, replace(question, function_id=function_id))
             if len(made) == count:

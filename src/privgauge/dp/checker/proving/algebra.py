@@ -11,6 +11,7 @@ from flint import arb
 from sympy import Expr, Symbol
 from sympy.simplify.fu import TR10i
 
+from privgauge.dp.checker.proving.budget import take_step
 from privgauge.dp.checker.proving.expressions import parts, plain
 from privgauge.dp.checker.proving.intervals import Interval, around, enclose
 
@@ -107,6 +108,7 @@ def likely_roots(expression: Expr, symbol: Symbol, side: Interval) -> list[Expr]
 
 def _sign_changes(expression: Expr, symbol: Symbol, side: Interval) -> list[arb]:
     def is_positive(point: arb) -> bool:
+        take_step()
         return enclose(expression, {symbol: around(point)}).low > 0
 
     grid = [(side.low + (side.high - side.low) * (at + 0.41) / _GRID).mid() for at in range(_GRID)]

@@ -4,6 +4,9 @@ SymPy's own Max, Abs and floor compare their arguments in floating point. These 
 until their arguments are rational, or until `signs.settle` has proved which branch applies.
 """
 
+# SymPy has no type annotations.
+# mypy: allow-subclassing-any
+
 from collections.abc import Mapping
 from functools import lru_cache
 

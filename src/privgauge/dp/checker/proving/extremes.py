@@ -256,6 +256,10 @@ def _by_subdivision(expression: Expr, region: Region) -> Expr:
     return sympy.Rational(ceil(int(mantissa) * Fraction(2) ** int(exponent) / step) * step)
 
 
+def forget_bounds() -> None:
+    _find_bound.cache_clear()
+
+
 def simplified(bound: Expr) -> Expr:
     """The shortest of a few equal forms, for the reader."""
     return min((bound, algebra.factored(bound), algebra.expanded(bound)), key=sympy.count_ops)

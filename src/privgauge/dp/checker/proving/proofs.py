@@ -15,9 +15,10 @@ from privgauge.dp.checker.claim import Claim, Query
 from privgauge.dp.checker.proving import algebra
 from privgauge.dp.checker.proving.bounds import Bound
 from privgauge.dp.checker.proving.expressions import NotProvedError, plain, show
+from privgauge.dp.checker.proving.extremes import forget_bounds
 from privgauge.dp.checker.proving.lowering import Lowering, MeaninglessError, sized
 from privgauge.dp.checker.proving.rules import Rules
-from privgauge.dp.checker.proving.signs import nonnegative, positive
+from privgauge.dp.checker.proving.signs import forget_signs, nonnegative, positive
 from privgauge.dp.checker.verdicts import Proof
 
 # How many sizes may need a proof of their own before one proof covers all the larger ones.
@@ -55,6 +56,14 @@ def is_defined(query: Query, least: int) -> bool:
     except NotProvedError:
         return False
     return True
+
+
+def forget() -> None:
+    """Drop what earlier proofs found, so that the next ones take the same steps on every run."""
+    forget_signs()
+    forget_bounds()
+    sensitivity.cache_clear()
+    is_defined.cache_clear()
 
 
 class _Part(Struct, frozen=True):

@@ -12,6 +12,7 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from privgauge.dp.checker.proving import algebra, calculus
+from privgauge.dp.checker.proving.budget import take_step
 from privgauge.dp.checker.proving.expressions import (
     JUMPS,
     KINKS,
@@ -52,6 +53,7 @@ def nonzero(expression: Expr, region: Region, effort: int = EFFORT) -> bool:
 
 @lru_cache(maxsize=65536)
 def _nonnegative(expression: Expr, region: Region, effort: int) -> bool:
+    take_step()
     if enclose(expression, hull(region)).low >= 0:
         return True
     if any(enclose(expression, point).high < 0 for point in sample_points(region)):
@@ -236,6 +238,11 @@ def _positive_at_an_end(expression: Expr, region: Region, effort: int) -> bool:
             if rises and positive(put(expression, {variable.symbol: end}), region, effort):
                 return True
     return False
+
+
+def forget_signs() -> None:
+    _nonnegative.cache_clear()
+    _positive.cache_clear()
 
 
 def settle(expression: Expr, region: Region, effort: int = EFFORT) -> Expr:

@@ -7,6 +7,7 @@ from itertools import count, islice
 from flint import arb
 from sympy import Expr, Symbol
 
+from privgauge.dp.checker.proving.budget import take_step
 from privgauge.dp.checker.proving.expressions import derivative
 from privgauge.dp.checker.proving.intervals import INFINITY, Box, Interval, around, enclose
 
@@ -40,6 +41,7 @@ def _narrowing(expression: Expr, box: Box) -> Iterator[tuple[arb, arb]]:
     fresh = [box]
     while True:
         for cell in fresh:
+            take_step()
             cell, bound, middle = _examine(expression, slopes, cell)
             reached = max(reached, middle)
             heapq.heappush(cells, (-bound, next(order), cell))
