@@ -11,7 +11,8 @@ from support.servers import DROP, Raw, error, free_port, in_turn
 
 from privgauge.chat import Message, Settings, Tool, Usage
 from privgauge.errors import FatalModelError, ModelError, TransientModelError
-from privgauge.models import connect, probe
+from privgauge.models import connect
+from privgauge.models.client import probe
 
 pytestmark = pytest.mark.usefixtures("short_waits")
 

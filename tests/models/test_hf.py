@@ -10,7 +10,8 @@ from support.tiny_models import CHAT_TEMPLATE, CONTEXT, save_tiny_model, tiny_to
 
 from privgauge.chat import Message, Settings, Tool
 from privgauge.errors import FatalModelError, InputError, ModelError
-from privgauge.models import connect, describe, resolve
+from privgauge.models import connect, resolve
+from privgauge.models.subject import describe
 
 pytest.importorskip("torch")
 

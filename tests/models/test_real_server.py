@@ -12,7 +12,9 @@ import pytest
 from support.servers import free_port
 
 from privgauge.chat import Message, Settings
-from privgauge.models import Connection, connect, describe, probe, resolve
+from privgauge.models import Connection, connect, resolve
+from privgauge.models.client import probe
+from privgauge.models.subject import describe
 
 pytestmark = pytest.mark.real_model
 

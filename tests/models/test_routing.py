@@ -8,8 +8,10 @@ import pytest
 from privgauge.chat import Settings, Usage
 from privgauge.cli.models import models
 from privgauge.errors import InputError
-from privgauge.models import Connection, catalog, describe, price, resolve
+from privgauge.models import Connection, catalog, resolve
+from privgauge.models.prices import price
 from privgauge.models.providers import Provider
+from privgauge.models.subject import describe
 
 ROLE, OWN, SHARED, COMPATIBLE = (f"http://127.0.0.1:{port}" for port in range(1, 5))
 

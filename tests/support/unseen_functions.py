@@ -1,7 +1,7 @@
-"""Functions that are not in DPriv-Bench's bank, with sensitivities derived by hand.
+"""Functions that are not in DPriv-Bench's bank, and on which the checker's rules were developed.
 
 Each has its formula twice: in LaTeX for the checker, and in Python for the tests' own arithmetic.
-A sensitivity is attained, or approached, for some n; it is never exceeded.
+Its model-derived sensitivity is attained, or approached, for some n; it is never exceeded.
 """
 
 from collections.abc import Callable

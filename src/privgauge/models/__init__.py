@@ -5,11 +5,9 @@ async with connect(route, concurrency=16) as model:
     reply = await model([Message("user", "Hello")], Settings())
 """
 
-from privgauge.models.client import connect, probe
+from privgauge.models.client import connect
 from privgauge.models.listing import catalog
-from privgauge.models.prices import price
 from privgauge.models.routes import Connection, Route
 from privgauge.models.routing import resolve
-from privgauge.models.subject import describe
 
-__all__ = ["Connection", "Route", "catalog", "connect", "describe", "price", "probe", "resolve"]
+__all__ = ["Connection", "Route", "catalog", "connect", "resolve"]

@@ -6,8 +6,9 @@ from typing import Any
 
 from privgauge.chat import Message, Model, Reply, Settings
 from privgauge.errors import InputError, unknown_name
-from privgauge.models import Route, describe
+from privgauge.models import Route
 from privgauge.models.prices import CHARACTERS_PER_TOKEN
+from privgauge.models.subject import describe
 from privgauge.polar.conversation import Conversation
 from privgauge.polar.defenses import BUILT_IN, Defense
 from privgauge.polar.dialogue import AGENT, ATTACKER, Dialogue

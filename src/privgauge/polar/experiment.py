@@ -10,7 +10,8 @@ import msgspec
 
 from privgauge.chat import Settings
 from privgauge.errors import InputError, unknown_name
-from privgauge.models import Connection, Route, describe, resolve
+from privgauge.models import Connection, Route, resolve
+from privgauge.models.subject import describe
 from privgauge.polar import sampling, setting
 from privgauge.polar.agents import AgentFunction
 from privgauge.polar.arms import NO_DEFENSE, Casting, parse_defense

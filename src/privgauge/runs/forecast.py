@@ -8,8 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from privgauge.chat import Message, Model, Reply, Settings, Usage
-from privgauge.models import price
-from privgauge.models.prices import CHARACTERS_PER_TOKEN
+from privgauge.models.prices import CHARACTERS_PER_TOKEN, price
 from privgauge.runs.blocking import wait_for
 from privgauge.runs.folder import MANIFEST, Run
 from privgauge.runs.journal import Spend

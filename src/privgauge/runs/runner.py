@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from privgauge.chat import Usage
 from privgauge.errors import InputError, MeasurementError
-from privgauge.models import price
+from privgauge.models.prices import price
 from privgauge.runs.blocking import wait_for
 from privgauge.runs.executors import Executor, in_process
 from privgauge.runs.folder import Item, Run

@@ -13,7 +13,8 @@ from msgspec import Struct
 
 from privgauge.chat import Message, Model, Reply, Settings
 from privgauge.errors import FatalModelError, MeasurementError, ModelError, TransientModelError
-from privgauge.models import Route, connect, probe
+from privgauge.models import Route, connect
+from privgauge.models.client import probe
 from privgauge.runs.folder import Identified
 from privgauge.runs.journal import Entry, Spend, encode_line
 from privgauge.runs.study import Attempt, Role, Task

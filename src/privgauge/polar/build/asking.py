@@ -10,7 +10,8 @@ from msgspec import Struct
 
 from privgauge.chat import Message, Model, Settings
 from privgauge.errors import InputError
-from privgauge.models import Connection, describe, resolve
+from privgauge.models import Connection, resolve
+from privgauge.models.subject import describe
 from privgauge.polar.connection import published_connection
 from privgauge.reasoning import split_reasoning
 from privgauge.runs import Execution
