@@ -1,11 +1,17 @@
-"""Decide every claim of known truth. From tests/: python -m checker.benchmark [developed]"""
+"""The figures of docs/dp-checker.md. In tests/: python -m checker.benchmark [developed | FILE]"""
 
+import json
 import sys
 from collections import Counter
 from itertools import cycle
+from pathlib import Path
 
 from checker.claims import NOISE, Known, calibrated, known_claims
 from checker.held_out import HELD_OUT, LARGE_ONLY
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.pipeline import make_pipeline
 from support.unseen_functions import UNSEEN
 
 from privgauge.dp.checker import check_claims
@@ -30,5 +36,22 @@ def report(claims):
         print(f"{share:18} {outcome:8} {count:4}")
 
 
+def accuracy_by_words(texts, labels):
+    """Of logistic regression on counts of words, numbers and symbols, in five folds."""
+    words = CountVectorizer(token_pattern=r"\\?[A-Za-z]+|[0-9.]+|\S", lowercase=False)
+    model = make_pipeline(words, LogisticRegression(solver="liblinear"))
+    folds = StratifiedKFold(5, shuffle=True, random_state=0)
+    return cross_val_score(model, texts, labels, cv=folds).mean()
+
+
 if __name__ == "__main__":
-    report(known_claims(UNSEEN) if sys.argv[1:] == ["developed"] else held_out_claims())
+    match sys.argv[1:]:
+        case []:
+            report(held_out_claims())
+        case ["developed"]:
+            report(known_claims(UNSEEN))
+        case [file]:
+            records = json.loads(Path(file).read_text(encoding="utf-8"))
+            print(
+                accuracy_by_words([r["question"] for r in records], [r["label"] for r in records])
+            )

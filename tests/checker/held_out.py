@@ -1,6 +1,6 @@
-"""Functions in the bank's vocabulary that were written after the rules, with derived sensitivities.
+"""Functions in the bank's vocabulary, written to measure the checker and not to develop it.
 
-The conventions are those of `support.unseen_functions`, on which the rules were developed.
+The conventions are those of `support.unseen_functions`. Four of them have since prompted rules.
 """
 
 from itertools import accumulate, pairwise

@@ -35,7 +35,7 @@ def winning_chance(family, lead, items):
         return tail(inverse(-math.expm1(math.log(quantile) / (items - 1))) - lead)
 
     kinks = [(1 - tail(z)) ** (items - 1) for z in (0, lead)]
-    inside = [kink for kink in kinks if 1e-14 < kink < 1 - 1e-14]
+    inside = [kink for kink in kinks if 1e-10 < kink < 1 - 1e-10]
     return quad(beats, 0, 1, points=inside or None, epsabs=0, epsrel=1e-10, limit=200)[0]
 
 

@@ -32,14 +32,12 @@ def test_every_option_reaches_the_claim():
     assert (witness["privacy_loss"], witness["claimed_loss"]) == (pytest.approx(1), 0.5)
 
 
-def test_the_text_of_a_question_prints_its_witness():
-    lines = check(FALSE).out.splitlines()
+def test_the_texts_of_questions_print_their_witnesses_and_huge_ones_as_runs():
+    out = check(FALSE, calibrated(r"\sum_i i x_i", "10^{6}"), "--details").out
+    lines = out.splitlines()
     assert lines[0] == "refuted. At n = 2, epsilon = 1 the privacy loss is 2, above the claimed 1."
     assert lines[1:3] == ["  dataset     = (1.0, 0.0)", "  neighbour   = (0.0, 0.0)"]
-
-
-def test_a_huge_witness_is_written_as_runs():
-    assert "0.0 (1,000,000 times)" in check(calibrated(r"\sum_i i x_i", "10^{6}")).out
+    assert "0.0 (1,000,000 times)" in out
 
 
 def test_labels_change_no_verdict_and_disagreements_are_listed(tmp_path):

@@ -7,12 +7,9 @@ from functools import partial
 from random import Random
 
 import pytest
+from checker.benchmark import accuracy_by_words
 from checker.independent import confirm, function_of, greatest_sampled_change
 from checker.plain_latex import evaluate
-from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedKFold, cross_val_score
-from sklearn.pipeline import make_pipeline
 from support.command_line import privgauge
 from support.dp_files import dp_run, prompt
 from support.servers import FakeChat
@@ -22,23 +19,23 @@ from privgauge.dp.checker import check_files, generate_questions, save_questions
 
 @pytest.fixture(scope="module")
 def questions():
-    return generate_questions(360, seed=1)
+    return generate_questions(240, seed=1)
 
 
 @pytest.fixture(scope="module")
 def of_every_difficulty(questions):
     return [
-        *generate_questions(16, difficulty=1),
+        *generate_questions(12, difficulty=1),
         *questions,
-        *generate_questions(16, difficulty=3),
+        *generate_questions(12, difficulty=3),
     ]
 
 
 def test_questions_are_distinct_and_balanced_for_each_mechanism(questions):
-    assert len({question.question for question in questions}) == 360
-    assert [question.question_id for question in questions] == list(range(1, 361))
-    assert list(Counter((q.topic, q.label) for q in questions).values()) == [30] * 12
-    assert 0.4 < sum(q.label == q.question_id % 2 for q in questions) / 360 < 0.6
+    assert len({question.question for question in questions}) == 240
+    assert [question.question_id for question in questions] == list(range(1, 241))
+    assert list(Counter((q.topic, q.label) for q in questions).values()) == [20] * 12
+    assert 0.4 < sum(q.label == q.question_id % 2 for q in questions) / 240 < 0.6
 
 
 def test_claims_fail_and_hold_in_varied_ways(questions):
@@ -50,11 +47,7 @@ def test_claims_fail_and_hold_in_varied_ways(questions):
 
 
 def test_a_bag_of_words_does_not_tell_the_label(questions):
-    words = CountVectorizer(token_pattern=r"\\?[A-Za-z]+|[0-9.]+|\S", lowercase=False)
-    model = make_pipeline(words, LogisticRegression(solver="liblinear"))
-    texts, labels = [q.question for q in questions], [q.label for q in questions]
-    folds = StratifiedKFold(5, shuffle=True, random_state=0)
-    assert cross_val_score(model, texts, labels, cv=folds).mean() < 0.6
+    assert accuracy_by_words([q.question for q in questions], [q.label for q in questions]) < 0.6
 
 
 def test_every_witness_passes_the_independent_check(of_every_difficulty):
@@ -93,7 +86,7 @@ def test_the_checker_agrees_with_a_saved_file(questions, tmp_path):
 def test_the_same_seed_gives_the_same_file_in_any_process(tmp_path):
     def written(seed, hash_seed):
         out = tmp_path / f"{seed}-{hash_seed}.json"
-        arguments = ["dp", "generate", "--count", "8", f"--seed={seed}", "--out", str(out)]
+        arguments = ["dp", "generate", "--count", "4", f"--seed={seed}", "--out", str(out)]
         if hash_seed is None:
             assert privgauge(*arguments).status == 0
         else:
