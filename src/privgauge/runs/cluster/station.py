@@ -69,7 +69,8 @@ class Station:
     async def attend(self, call: Coroutine[Any, Any, Value]) -> Value:
         """Carry out a call so that closing, or the next call, can break it off."""
         self._interrupt()
-        attended = self._call = asyncio.create_task(call)
+        attended = asyncio.create_task(call)
+        self._call = attended
         await asyncio.wait([attended])
         if attended.cancelled():
             raise StationClosedError
