@@ -7,8 +7,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 demo: .venv/local.installed
 	$(BIN)/privgauge demo
 
+# One thread each, or the workers' models would fight over the cores.
 test: .venv/dev.installed
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .
