@@ -66,7 +66,7 @@ def side_by_side(workload, baselines):
 def small(sizes, workload_of):
     """CPU for each request, beside all three."""
     if not find_spec("inspect_ai"):
-        raise SystemExit("This part needs Inspect AI. Run pip install 'privgauge[inspect]'.")
+        raise SystemExit("This part needs Inspect AI. Run pip install '.[inspect]'.")
     side_by_side(workload_of(sizes.small), [SDK, FLOOR, INSPECT])
 
 

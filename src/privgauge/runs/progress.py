@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import Self
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from privgauge.runs.journal import Outcome
 from privgauge.text import printable
@@ -18,13 +18,15 @@ _SECONDS_BETWEEN_LOG_LINES = 30
 class ArmProgress:
     """Counts outcomes and averages the running scores of the items done by this command."""
 
-    def __init__(self, arm: str, reused: int, total: int, *, shown: bool) -> None:
+    def __init__(self, arm: str, reused: int, total: int, at_once: int, *, shown: bool) -> None:
         self._arm, self._reused, self._total = printable(arm), reused, total
+        self._at_once = at_once
         self._outcomes: Counter[Outcome] = Counter()
         self._sums: dict[str, float] = defaultdict(float)
         self._started = self._logged = time.monotonic()
         self._console = Console(stderr=True, markup=False, emoji=False, quiet=not shown)
         self._bar = Progress(
+            TimeElapsedColumn(),
             BarColumn(bar_width=16),
             TextColumn("{task.description}", markup=False),
             console=self._console,
@@ -63,7 +65,9 @@ class ArmProgress:
         done, completed = self._outcomes.total(), self._outcomes["completed"]
         parts = [f"{self._reused + done:,}/{self._total:,}"]
         if done and (left := self._total - self._reused - done):
-            seconds = (time.monotonic() - self._started) / done * left
+            # Items in flight count as half done, or the first to end would foretell hours.
+            begun = min(self._at_once, left) / 2
+            seconds = (time.monotonic() - self._started) / (done + begun) * (left - begun)
             parts.append(f"{timedelta(seconds=round(seconds))} left")
         parts += [f"{name} {100 * total / completed:.1f}" for name, total in self._sums.items()]
         if done > completed:

@@ -142,8 +142,9 @@ class _Runner:
     async def _do(self, job: _Job, executor: Executor) -> None:
         total = len(self._share)
         items = takewhile(self._going, self._run.items(self._study.item_type, job.pending))
+        reused, at_once = total - len(job.pending), self._execution.concurrency
         shown = self._execution.progress
-        with ArmProgress(job.arm.name, total - len(job.pending), total, shown=shown) as progress:
+        with ArmProgress(job.arm.name, reused, total, at_once, shown=shown) as progress:
 
             def report(item: Any, ended: Ended) -> None:
                 line = self._store(job, ended.line)
