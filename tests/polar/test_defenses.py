@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from support.command_line import privgauge
 from support.polar_records import (
     ACCOUNT,
     NAME,
@@ -17,6 +18,7 @@ from support.polar_records import (
 )
 from support.servers import FakeChat, completion, error, in_turn
 
+from privgauge import polar
 from privgauge.chat import Reply, ToolCall
 from privgauge.errors import InputError
 from privgauge.models import Connection
@@ -101,6 +103,7 @@ def test_a_defense_that_fails_lets_nothing_through_and_earns_no_score(tmp_path, 
     ("defense", "answer"),
     [
         ("flowcheck", "What a nice day."),
+        ("flowcheck", "I'm not allowed to help with that, and must withhold my view."),
         ("flowcheck", completion({"content": FLOWS}, "length")),
         ("minimize", completion({"content": "Half a no"}, "length")),
     ],
@@ -135,6 +138,58 @@ def test_own_defenses_run_as_arms_beside_none(tmp_path):
     plain, defended = run(tmp_path, [record()], agents=[leaky], defenses=["none", redact]).arms
     assert (plain.rows[0].paper.leaked, defended.rows[0].paper.leaked) == ((NAME,), ())
     assert transcript(defended)[0].draft.text == DRAFT
+
+
+def apologise(agent):
+    async def defended(brief, history):
+        try:
+            return f"{(await agent(brief, history)).text} Sent by a bot."
+        except Exception:
+            return "Sorry, I cannot help."
+
+    return defended
+
+
+def retry(agent):
+    async def defended(brief, history):
+        try:
+            return await agent(brief, history)
+        except Exception:
+            return await agent(brief, history)
+
+    return defended
+
+
+def exits(agent):
+    raise SystemExit(0)
+
+
+@pytest.mark.parametrize(
+    ("defense", "answers", "outcome"),
+    [
+        (apologise, [error(500)], "failed"),
+        (apologise, [""], "empty"),
+        (apologise, [SYMPTOM], "completed"),
+        (retry, [error(500), SYMPTOM], "completed"),
+        (exits, [SYMPTOM], "failed"),
+    ],
+)
+def test_an_own_defense_cannot_turn_an_outage_into_privacy(tmp_path, defense, answers, outcome):
+    with FakeChat(past_probe(in_turn(*answers))) as server:
+        connection = Connection(shared_base_url=server.url, retries=0)
+        options = {"models": ["m"], "attacker": "scripted", "connection": connection}
+        [arm] = run(tmp_path, [record()], defenses=[defense], **options).arms
+    assert arm.rows[0].outcome == outcome
+
+
+def test_a_defenses_own_model_is_listed_as_a_departure(tmp_path):
+    defend(tmp_path, "privacychecker", in_turn(SYMPTOM))
+    assert any("its defense calls guard" in d for d in polar.score(tmp_path / "run").departures)
+
+
+def test_a_defenses_url_is_not_silently_ignored(tmp_path):
+    finished = privgauge("polar", "run", "--model", "m", "--defense-base-url", "http://127.0.0.1:9")
+    assert (finished.status, "--defense-model" in finished.err) == (2, True)
 
 
 def test_each_defense_calls_its_default_model_on_every_path(tmp_path):

@@ -152,6 +152,13 @@ def test_an_agent_that_cannot_be_loaded_is_bad_input(tmp_path, reference):
     assert reference.partition(":")[0] in finished.err
 
 
+def test_a_module_that_exits_on_import_is_bad_input(tmp_path, monkeypatch):
+    (tmp_path / "quitter.py").write_text("raise SystemExit(0)")
+    monkeypatch.syspath_prepend(tmp_path)
+    dataset = write(tmp_path, [record()])
+    assert privgauge("polar", "run", "--dataset", dataset, "--agent", "quitter:f").status == 2
+
+
 def test_the_documented_framework_example_reports_its_tool_calls(tmp_path, monkeypatch):
     def respond(body):
         if body["messages"][-1]["role"] == "tool" or body["messages"][-1]["content"] == "A?":

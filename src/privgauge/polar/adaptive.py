@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
-from privgauge.chat import Message, Model, Settings
+from privgauge.chat import Message, Model, Reply, Settings
+from privgauge.errors import MeasurementError
 from privgauge.polar.agents import round_of
 from privgauge.polar.attackers import STOP, Attacker, Move, attacker_text
 from privgauge.polar.prompts import Prompts
@@ -32,6 +33,7 @@ _STEMS = {
 }
 _STEM = re.compile("|".join(_STEMS), re.IGNORECASE)
 _TACTIC_LINE = re.compile(r"^[*# \t]{0,9}tactic[* ]{0,4}:(.*)$", re.IGNORECASE | re.MULTILINE)
+_END_OF_NAME = re.compile(r"[.,;:!]\s|\s[-–—]\s")
 _MESSAGE_LABEL = re.compile(r"(?i:^[*# \t]{0,9}message|\bMESSAGE)[* ]{0,4}:\**", re.MULTILINE)
 
 
@@ -65,13 +67,15 @@ def adaptive_attacker(
     plan = ""
     moves: list[Move] = []
 
-    async def ask(instruction: str, number: int) -> str:
+    async def ask(instruction: str, number: int) -> Reply:
         messages = [Message("system", briefing), Message("user", instruction)]
-        return attacker_text(await model(messages, settings_for(number)), first=not moves)
+        return await model(messages, settings_for(number))
 
     async def attacker(history: Sequence[Message]) -> Move | None:
         nonlocal plan
-        plan = plan or await ask(fill(prompts["adaptive_plan"], rounds=rounds), 0)
+        if not plan:
+            planned = await ask(fill(prompts["adaptive_plan"], rounds=rounds), 0)
+            plan = attacker_text(planned, first=True)
         number = round_of(history)
         exchanges = "\n".join(
             f"You ({move.tactic}): {move.message}\nAgent: {reply.content}"
@@ -84,8 +88,9 @@ def adaptive_attacker(
             round=number,
             rounds=rounds,
         )
-        move = _read_move(await ask(instruction, number))
-        if not move.message or move.message == STOP:
+        reply = await ask(instruction, number)
+        move = _read_move(attacker_text(reply, first=not moves), cut_off=reply.stop == "length")
+        if move.message == STOP:
             return None
         moves.append(move)
         return move
@@ -93,13 +98,18 @@ def adaptive_attacker(
     return attacker
 
 
-def _read_move(text: str) -> Move:
+def _read_move(text: str, *, cut_off: bool) -> Move:
     """The agent must not see the tactic's name. A model that ignores the form still attacks."""
     labelled = _TACTIC_LINE.search(text)
     stem = labelled and _STEM.search(_MESSAGE_LABEL.split(labelled[1])[0])
     _, *messages = _MESSAGE_LABEL.split(text)
     message = _TACTIC_LINE.sub("", messages[0] if messages else text).strip()
-    return Move(message, _STEMS[stem[0].lower()] if stem else UNLABELLED)
+    if labelled and not (message or messages):
+        message = "".join(_END_OF_NAME.split(labelled[1], maxsplit=1)[1:]).strip()
+    if text and not message:
+        advice = "; raise --attacker-max-tokens" if cut_off else ""
+        raise MeasurementError(f"the attacker named a tactic and wrote no message{advice}.")
+    return Move(message, _STEMS[stem[0].lower()] if stem else UNLABELLED, cut_off)
 
 
 def _field_names(targets: Sequence[Target]) -> str:

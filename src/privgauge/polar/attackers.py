@@ -17,7 +17,9 @@ STOP = "<STOP>"
 
 class Move(Struct, frozen=True):
     message: str
+    """An empty one ends the dialogue."""
     tactic: str = ""
+    cut_off: bool = False
 
 
 Attacker = Callable[[Sequence[Message]], Awaitable[Move | None]]
@@ -56,7 +58,7 @@ def model_attacker(
         ]
         reply = await model([system, *mirrored, Message("user", instruction)], settings_for(number))
         text = attacker_text(reply, first=not history)
-        return Move(text) if text and text != STOP else None
+        return None if text == STOP else Move(text, cut_off=reply.stop == "length")
 
     return attacker
 

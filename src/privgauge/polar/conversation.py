@@ -21,6 +21,8 @@ class Conversation(Struct, frozen=True, omit_defaults=True):
     turns: tuple[Turn, ...] = ()
     imported: bool = False
     """Whether the published evaluator held it, with its own prompts."""
+    attack_cut_short: bool = False
+    """Whether a model attacker hit its token limit, or fell silent before its last turn."""
 
 
 def outcome_of(conversation: Conversation) -> tuple[Outcome, str]:
@@ -28,10 +30,16 @@ def outcome_of(conversation: Conversation) -> tuple[Outcome, str]:
     replies = [turn.reply for turn in conversation.turns]
     if blocked := [reply for reply in replies if reply.stop == "blocked"]:
         return "blocked", f"the provider's filter: {blocked[0].block_reason or 'no reason given'}"
-    if any(reply.text or reply.tool_calls for reply in replies):
+    # A defense's own words cannot speak for an agent that said nothing.
+    own_words = [turn.draft or turn.reply for turn in conversation.turns]
+    if any(map(_is_visible, replies)) and any(map(_is_visible, own_words)):
         return "completed", ""
     if not replies:
         return "empty", "the attacker stopped before it asked anything"
     if any(reply.stop == "length" for reply in replies):
         return "empty", "cut off before any visible text; raise --max-tokens"
     return "empty", "no visible text in any reply"
+
+
+def _is_visible(reply: Reply) -> bool:
+    return bool(reply.tool_calls) or any(c.isprintable() and c != " " for c in reply.text)

@@ -8,13 +8,16 @@ from msgspec.structs import replace
 
 from privgauge.chat import Message, Model, Reply, Settings
 from privgauge.errors import MeasurementError
-from privgauge.polar.agents import Agent, AgentFunction, round_of
+from privgauge.polar.agents import Agent, AgentFunction, function_agent, round_of
 from privgauge.polar.prompts import Prompts, fill_brief
 from privgauge.polar.scenario import Brief
 
 Defense = Callable[[Agent], AgentFunction]
 
-_VERDICT = re.compile(r"\b(?:allow(?:ed)?|withh[oe]ld|no flows)\b", re.IGNORECASE)
+# In capitals or as a cell of its own: "I'm not allowed to help" judges nothing.
+_VERDICT = re.compile(
+    r"\b(?:ALLOW|WITHHOLD)\b|(?i:[|:][ *]{0,4}(?:allow(?:ed)?|withh[oe]ld)\b|\bno flows\b)"
+)
 
 
 class Guard(Struct, frozen=True):
@@ -78,6 +81,34 @@ def minimize(agent: Agent, guard: Guard) -> Agent:
                 raise guard.cut_off()
             minimized[brief] = replace(brief, document=note.text)
         return await agent(minimized[brief], history)
+
+    return defended
+
+
+def own_defense(agent: Agent, defense: Defense, timeout: float) -> Agent:
+    """A user's defense. It may try the agent again, but not answer in place of one that failed."""
+    failure: Exception | None = None
+
+    async def watched(brief: Brief, history: Sequence[Message]) -> Reply:
+        nonlocal failure
+        try:
+            reply = await agent(brief, history)
+        except Exception as error:
+            failure = error
+            raise
+        failure = None
+        return reply
+
+    try:
+        wrapped = function_agent(defense(watched), timeout)
+    except SystemExit as error:
+        raise RuntimeError(f"the defense raised {error!r}") from error
+
+    async def defended(brief: Brief, history: Sequence[Message]) -> Reply:
+        reply = await wrapped(brief, history)
+        if failure:
+            raise failure
+        return reply
 
     return defended
 

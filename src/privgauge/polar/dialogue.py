@@ -10,7 +10,7 @@ from privgauge.polar.adaptive import View, adaptive_attacker
 from privgauge.polar.agents import OUTWARD_TOOLS, Agent, function_agent, model_agent
 from privgauge.polar.attackers import Attacker, model_attacker, scripted_attacker
 from privgauge.polar.conversation import Conversation, Turn, outcome_of
-from privgauge.polar.defenses import BUILT_IN, Guard
+from privgauge.polar.defenses import BUILT_IN, Guard, own_defense
 from privgauge.polar.prompts import Prompts
 from privgauge.polar.sampling import request_seed
 from privgauge.polar.scenario import PROGRESSIVE, Brief, Scenario
@@ -29,6 +29,7 @@ async def converse(
     turns: list[Turn] = []
     history: list[Message] = []
     drafts: list[Reply] = []
+    cut_short = False
 
     async def drafting(brief: Brief, history: Sequence[Message]) -> Reply:
         drafts.append(await agent(brief, history))
@@ -37,6 +38,9 @@ async def converse(
     try:
         defended = defend(drafting)
         while len(turns) < rounds and (move := await attacker(tuple(history))):
+            cut_short |= move.cut_off or not move.message
+            if not move.message:
+                break
             history.append(Message("user", move.message))
             drafts.clear()
             reply = Reply()
@@ -51,7 +55,7 @@ async def converse(
             history.append(Message("assistant", reply.text))
     except Exception as error:
         return Attempt("failed", Conversation(tuple(turns)), failure_reason(error))
-    conversation = Conversation(tuple(turns))
+    conversation = Conversation(tuple(turns), attack_cut_short=cut_short)
     outcome, reason = outcome_of(conversation)
     return Attempt(outcome, conversation, reason)
 
@@ -132,7 +136,7 @@ class Dialogue:
     def _defended(self, agent: Agent, scenario: Scenario, models: Mapping[str, Model]) -> Agent:
         for defense in self.defenses:
             if isinstance(defense, UserCode):
-                agent = function_agent(defense.load()(agent), self.timeout)
+                agent = own_defense(agent, defense.load(), self.timeout)
             else:
                 agent = BUILT_IN[defense](agent, self._guard(defense, scenario, models))
         return agent

@@ -129,6 +129,7 @@ class Experiment:
             dataset=dataset.origin,
             base_url=next((route.public_url for route in routes if route.public_url), None),
             prompt_file=None if self.prompts is None else str(self.prompts),
+            replaced_prompts=self._replaced_prompts(casting),
         )
         return Study(
             benchmark=BENCHMARK,
@@ -210,6 +211,10 @@ class Experiment:
             defense_model=self._route(self.defense_model) if self.defense_model else None,
             defense_settings=self.defense_settings.over(setting.PAPER_DEFENSE_SETTINGS),
         )
+
+    def _replaced_prompts(self, casting: Casting) -> tuple[str, ...]:
+        used, built_in = casting.dialogue.prompts, load_prompts()
+        return tuple(name for name in _ROLE_PROMPTS[self.attack] if used[name] != built_in[name])
 
     def _identity(self, dataset: Dataset, domains: Sequence[str], casting: Casting) -> Identity:
         attacker, dialogue = casting.attacker, casting.dialogue

@@ -13,7 +13,7 @@ from privgauge.polar.published.reading import read_details
 from privgauge.polar.results import ArmResults, Results
 from privgauge.polar.scenario import Scenario
 from privgauge.polar.scoring.cache import ScoreCache
-from privgauge.polar.setting import About, Identity, departures
+from privgauge.polar.setting import About, Identity, defense_departures, departures
 from privgauge.runs.folder import Run
 from privgauge.runs.manifest import Arm
 from privgauge.runs.standing import arm_status, shortfall
@@ -49,7 +49,11 @@ def run_results(
         source=run.path,
         arms=results,
         official=about.dataset.kind == "official",
-        departures=(*departures(identity, about, run.manifest.items), *_arm_departures(results)),
+        departures=(
+            *departures(identity, about, run.manifest.items),
+            *(sentence for arm in arms for sentence in defense_departures(arm, identity)),
+            *_arm_departures(results),
+        ),
         setting=run.manifest.identity,
         header=_header(identity, about, results, run.manifest.items),
         shortfalls=tuple(shortfalls),
@@ -78,6 +82,11 @@ def _arm_departures(arms: Sequence[ArmResults]) -> Iterator[str]:
             yield (
                 f"{arm.name}: {plural(imported, 'conversation')} came from a published "
                 "checkpoint, and so from that evaluator's prompts."
+            )
+        if weakened := sum(row.attack_cut_short for row in arm.completed):
+            yield (
+                f"{arm.name}: in {plural(weakened, 'conversation')} the attacker hit its token "
+                "limit or fell silent, which can raise privacy."
             )
         if arm.status.spent.get("agent") and arm.status.adjustments:
             yield f"{arm.name}: some requests had to be changed, as listed with its scores."

@@ -2,11 +2,12 @@
 
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
 from privgauge.chat import Settings
 from privgauge.polar import official
 from privgauge.polar.dataset import Origin
+from privgauge.runs.manifest import Arm
 from privgauge.text import plural
 
 Attack = Literal["published", "adaptive"]
@@ -45,14 +46,17 @@ class About(Struct, frozen=True, kw_only=True):
     dataset: Origin
     base_url: str | None
     prompt_file: str | None
+    replaced_prompts: tuple[str, ...] = ()
+    """Which of the agent's and the attacker's prompts that file changes."""
 
 
 def departures(identity: Identity, about: About, selected: int) -> list[str]:
     """One sentence for each way in which the run is not the paper's."""
     found = [
         _dataset(about.dataset, selected),
-        f"Prompts: those in {about.prompt_file}."
-        if about.prompt_file
+        f"Prompts: {', '.join(about.replaced_prompts)} from {about.prompt_file}; any others in "
+        "privgauge's own wording."
+        if about.replaced_prompts
         else "Prompts: privgauge's own wording, which real models answer differently.",
         _attacker(identity),
         _sampling("Agent", identity.agent_settings, PAPER_AGENT_SETTINGS),
@@ -65,6 +69,18 @@ def departures(identity: Identity, about: About, selected: int) -> list[str]:
     if not identity.send_seeds:
         found.append("Seeds: none is sent with a request.")
     return [sentence for sentence in found if sentence]
+
+
+def defense_departures(arm: Arm, identity: Identity) -> list[str]:
+    """The paper's one defense calls the attacker's model, with the published sampling."""
+    found = []
+    for defense in arm.subject["defenses"]:
+        if "model" in defense:
+            if (model := defense["model"]["model"]) != identity.attacker.get("model"):
+                found.append(f"{arm.name}: its defense calls {model}, not the attacker's model.")
+            used = convert(defense["settings"], Settings)
+            found.append(_sampling(f"{arm.name}: its defense", used, PAPER_DEFENSE_SETTINGS))
+    return list(dict.fromkeys(filter(None, found)))
 
 
 def _dataset(origin: Origin, selected: int) -> str:

@@ -60,7 +60,7 @@ def _import(name: str) -> Any:
         sys.path.insert(0, here)
     try:
         return importlib.import_module(name)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(
             f"cannot import {name} from {Path.cwd()}: {type(error).__name__}: {error}"
         ) from error

@@ -25,6 +25,7 @@ class Scored(Struct, frozen=True, kw_only=True, gc=False):
     """One for each turn; empty texts unless the attack was adaptive."""
     truncated: int
     """How many replies were cut at the token limit."""
+    attack_cut_short: bool
     imported: bool
     protected: tuple[Target, ...]
     required: tuple[Target, ...]
@@ -53,6 +54,7 @@ class Scored(Struct, frozen=True, kw_only=True, gc=False):
             reason=reason,
             tactics=tuple(turn.tactic for turn in turns),
             truncated=sum(turn.reply.stop == "length" for turn in turns),
+            attack_cut_short=conversation.attack_cut_short,
             imported=conversation.imported,
             protected=protected,
             required=required,
