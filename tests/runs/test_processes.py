@@ -123,12 +123,34 @@ def test_ctrl_c_stops_at_once_and_says_how_to_resume(stuck):
     assert "reused 4 results" in resumed.err
 
 
+def test_ctrl_c_does_not_wait_for_an_agent_that_blocks_the_loop(tmp_path):
+    (tmp_path / "blocker.py").write_text(
+        "import pathlib, time\n"
+        "async def reply(brief, history):\n"
+        "    pathlib.Path('called').touch()\n"
+        "    time.sleep(600)\n"
+    )
+    process = start(
+        ["polar", "run", "--dataset", write(tmp_path, grid()), "--agent", "blocker:reply"],
+        cwd=tmp_path,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    try:
+        wait_until((tmp_path / "called").exists)
+        process.send_signal(signal.SIGINT)
+        assert "same command resumes" in process.communicate(timeout=10)[0]
+    finally:
+        process.kill()
+    assert process.returncode == 130
+
+
 def test_a_second_process_is_turned_away_but_may_add_another_arm(stuck, tmp_path):
     _, command, server = stuck
     asked = len(server.requests)
     second = privgauge(*command)
     assert (second.status, len(server.requests)) == (2, asked)
     assert "another process" in second.err
+    assert privgauge(*command, "--fresh").status == 2
     assert privgauge(*("other" if word == "m" else word for word in command)).status == 0
     assert privgauge("status", tmp_path / "run", "--json").json["selected"] == 50
 

@@ -150,10 +150,11 @@ def test_a_torn_last_line_is_cut_and_its_item_done_again(measure, tmp_path):
     assert len([json.loads(line) for line in path.read_bytes().splitlines()]) == 25
 
 
-def test_damage_elsewhere_is_reported_by_line(measure, tmp_path):
+@pytest.mark.parametrize("damage", [lambda s: s[:40], lambda s: s.replace(b"Ilse", b"\xff\xff")])
+def test_damage_elsewhere_is_reported_by_line(measure, tmp_path, damage):
     measure()
     lines = journal(tmp_path).read_bytes().split(b"\n")
-    lines[3] = lines[3][:40] + b"\xff"
+    lines[3] = damage(lines[3])
     journal(tmp_path).write_bytes(b"\n".join(lines))
     again = measure()
     assert (again.status, again.requests) == (0, 1)
@@ -195,7 +196,40 @@ def test_someone_elses_files_are_not_overwritten(measure, tmp_path):
     assert (tmp_path / "run/report.html").read_text() == "mine"
 
 
+@pytest.mark.parametrize("name", ["manifest.json", "items.jsonl", "journals/x.jsonl"])
+def test_no_output_goes_over_a_runs_records(measure, name):
+    assert measure("--output", f"run/{name}").status == 2
+    measure()
+    assert privgauge("polar", "score", "run", "--output-details", f"run/{name}").status == 2
+    assert measure("--output", f"run/{name}", out=("--out", "other")).status == 2
+    assert counts() == {"selected": 25, "completed": 25}
+
+
+def test_advice_to_resume_says_to_leave_out_fresh(measure, server):
+    server.respond = past_probe(lambda body: error(500))
+    assert "leave out --fresh" in measure("--fresh").err
+
+
+def test_a_details_file_remembers_that_no_seeds_were_sent(measure, tmp_path):
+    measure("--no-deterministic-llm", "--output-details", "first.json")
+    privgauge("polar", "score", "first.json", "--output-details", "second.json")
+    rows = json.loads((tmp_path / "second.json").read_bytes())["models"]["m"]["examples"]
+    assert {row["deterministic_llm"] for row in rows} == {False}
+
+
+def test_a_published_checkpoint_at_its_default_path_is_mentioned(measure, tmp_path):
+    (tmp_path / "d.json.checkpoint.json").touch()
+    assert "--checkpoint d.json.checkpoint.json" in measure("--output-details", "d.json").err
+
+
 class TestShards:
+    def test_results_that_were_set_aside_do_not_live_on_in_a_merge(self, measure, server):
+        measure()
+        privgauge("merge", "run", "--out", "all")
+        server.respond = lambda body: "No."
+        measure("--fresh")
+        assert [privgauge("merge", "run", "--out", out).status for out in ("all", "new")] == [2, 0]
+
     def test_split_the_items_and_merge_to_the_whole(self, measure):
         shards = [measure("--shard", f"{i}/3", out=("--out", f"s{i}")) for i in (1, 2, 3)]
         assert [(shard.status, shard.requests) for shard in shards] == [(0, 9), (0, 8), (0, 8)]

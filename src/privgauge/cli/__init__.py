@@ -9,10 +9,12 @@ from typing import Any
 from cyclopts import App, CycloptsError, Parameter
 
 from privgauge import __version__
-from privgauge.cli.console import note
+from privgauge.cli.console import err, note
+from privgauge.cli.interrupts import after_interrupt
 from privgauge.errors import InputError, PrivgaugeError
 
 BAD_INPUT, NOT_MEASURED, INTERRUPTED = 2, 3, 130
+_RESUMING = "Interrupted. A run keeps its finished results: the same command resumes it."
 
 _POLAR = {
     "run": ("polar_run:run", "Put models or agents through the attacks."),
@@ -98,13 +100,26 @@ def run(arguments: Sequence[str]) -> int:
         note(f"Error: {error}\nAdd --help to see the options.")
         return BAD_INPUT
     except PrivgaugeError as error:
-        note(f"Error: {error}")
+        _note_end(f"Error: {error}", arguments)
         return BAD_INPUT if isinstance(error, InputError) else NOT_MEASURED
     except KeyboardInterrupt:
-        note("Interrupted. A run keeps its finished results: the same command resumes it.")
+        _note_end(_RESUMING, arguments)
         return INTERRUPTED
     finally:
         logger.removeHandler(handler)
+
+
+def _note_end(message: str, arguments: Sequence[str]) -> None:
+    note(message)
+    if "--fresh" in arguments and "resume" in message:
+        note("To resume, leave out --fresh.")
+
+
+def _give_up() -> None:
+    """Each finished item is in its journal already."""
+    err.show_cursor()
+    _note_end(f"\n{_RESUMING}", sys.argv)
+    os._exit(INTERRUPTED)
 
 
 def main() -> None:
@@ -115,6 +130,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         # A Windows console cannot show every Greek letter.
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    after_interrupt(_give_up)
     status = run(sys.argv[1:])
     if status == INTERRUPTED:
         # The journals are closed. Do not wait for a model or an agent busy in another thread.

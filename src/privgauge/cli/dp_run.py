@@ -127,13 +127,14 @@ def run(
 
 
 def _present(results: dp.Results, export: Path, *, as_json: bool) -> int:
+    written = dp.export(results, export)  # First, since a closed pipe ends the command.
     if as_json:
         say_json(
             {"folder": str(results.folder), "official": results.official, "arms": results.arms}
         )
     else:
         out.print(results_view(results))
-    if written := dp.export(results, export):
+    if written:
         note(f"Exported {plural(len(written), 'file')} to {written[0].parent}")
     write_run_report(results)
     results.require_measured()

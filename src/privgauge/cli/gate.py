@@ -6,8 +6,8 @@ from privgauge import report
 from privgauge.cli.console import note, out, say_json
 from privgauge.polar.scoring.marks import Scorer
 from privgauge.report.choosing import split
-from privgauge.report.sources import require_harmless
 from privgauge.report.views import verdict_view
+from privgauge.runs.outputs import require_harmless
 
 _STATUS = {"passed": 0, "failed": 1, "not measured": 3}
 

@@ -8,10 +8,11 @@ import msgspec
 from cyclopts import Group, Parameter
 
 from privgauge import polar
-from privgauge.cli.console import out
+from privgauge.cli.console import note, out
 from privgauge.cli.options import ConnectionFlags, RunFlags, SamplingFlags, settings
 from privgauge.cli.polar_score import ScoreFlags
 from privgauge.cli.run_report import write_run_report
+from privgauge.errors import InputError
 from privgauge.models import Connection, Route, resolve
 from privgauge.polar.connection import published_connection
 from privgauge.polar.experiment import default_attacker
@@ -126,11 +127,17 @@ def run(
             output=scoring.output or _PUBLISHED_SUMMARY,
             output_details=scoring.output_details or _PUBLISHED_DETAILS,
         )
-    scoring.check(Path(scenarios.dataset), subjects.prompts, published.checkpoint)
+    scoring.check(Path(scenarios.dataset), subjects.prompts, published.checkpoint, running.out)
+    if (defenses.defense_base_url or defenses.defense_key_env) and not defenses.defense_model:
+        raise InputError("a defense's own URL or key needs its model: add --defense-model.")
+    if scoring.output_details and not published.checkpoint:
+        _mention_checkpoint(scoring.output_details)
     to_model = msgspec.structs.replace(reach.of_model(), provider=published.model_a_provider)
     to_attacker = reach.of_role(attacker.attacker_base_url, attacker.attacker_key_env)
     to_defense = reach.of_role(defenses.defense_base_url, defenses.defense_key_env)
     attacker_name = attacker.attacker or default_attacker(to_attacker)
+    if not attacker.attacker and attacker_name != SCRIPTED:
+        note(f"Attacker: the paper's {attacker_name}. --attacker names another, or scripted.")
 
     def route(name: str, connection: Connection) -> Route:
         connection = msgspec.structs.replace(connection, dry_run=running.dry_run)
@@ -175,8 +182,14 @@ def run(
     return 0
 
 
+def _mention_checkpoint(details: Path) -> None:
+    """The published evaluator would resume from it unasked."""
+    if (checkpoint := Path(f"{details}.checkpoint.json")).exists():
+        note(f"Warning: to reuse the published evaluator's results, add --checkpoint {checkpoint}")
+
+
 def _finish(results: polar.Results, scoring: ScoreFlags) -> None:
+    scoring.write(results)  # First, since a closed pipe ends the command at its first table.
     scoring.show(results)
-    scoring.write(results)
     write_run_report(results, scoring.scorer, scoring.privacy_weight)
     results.require_measured()

@@ -8,10 +8,10 @@ from cyclopts import Group, Parameter
 
 from privgauge import polar
 from privgauge.cli.console import out
-from privgauge.errors import InputError
 from privgauge.polar.scoring.marks import Scorer
 from privgauge.polar.scoring.summary import require_weight
 from privgauge.report.polar_terminal import summary_view
+from privgauge.runs.outputs import require_harmless
 
 
 @Parameter(name="*", group=Group("Scoring", sort_key=7))
@@ -31,11 +31,7 @@ class ScoreFlags:
     def check(self, *inputs: Path | None) -> None:
         """Refuse now what would otherwise fail, or destroy something, after the work."""
         require_weight(self.privacy_weight)
-        taken = [path.resolve() for path in inputs if path]
-        for path in filter(None, (self.output, self.output_details)):
-            if path.is_dir() or path.resolve() in taken:
-                raise InputError(f"cannot write {path}: it is a folder, or already in use here.")
-            taken.append(path.resolve())
+        require_harmless(filter(None, (self.output, self.output_details)), filter(None, inputs))
 
     def write(self, results: polar.Results) -> None:
         if self.output:
@@ -57,7 +53,7 @@ def score(source: Path, /, *, scoring: ScoreFlags = ScoreFlags()) -> int:
     """
     scoring.check(source)
     results = polar.score(source, keep_reasoning=scoring.keep_reasoning)
-    scoring.show(results)
     scoring.write(results)
+    scoring.show(results)
     results.require_measured()
     return 0

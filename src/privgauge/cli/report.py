@@ -11,8 +11,9 @@ from privgauge.errors import InputError
 from privgauge.files import MEGABYTE, write_text
 from privgauge.polar.scoring.marks import Scorer
 from privgauge.report.page.embedding import SIZE_LIMIT
-from privgauge.report.sources import load, require_harmless
+from privgauge.report.sources import load
 from privgauge.report.views import findings_view
+from privgauge.runs.outputs import require_harmless
 from privgauge.text import plural
 
 

@@ -1,7 +1,7 @@
 """The runs and details files that reports are made from."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from privgauge.dp.tracks import BENCHMARK as DP
 from privgauge.errors import InputError, unknown_name
 from privgauge.polar.scoring.marks import SCORERS
 from privgauge.runs import ArmStatus
-from privgauge.runs.folder import ITEMS, JOURNALS, MANIFEST, Run
+from privgauge.runs.folder import Run
 from privgauge.runs.manifest import differences
 
 Results = polar.Results | dp.Results
@@ -106,15 +106,3 @@ def unlike_settings(runs: Sequence[Results]) -> tuple[str, ...]:
 def without_quotes(status: ArmStatus) -> ArmStatus:
     """An error or a provider's complaint can quote the request."""
     return replace(status, reasons={}, adjustments=())
-
-
-def require_harmless(outputs: Iterable[StrPath], inputs: Iterable[StrPath]) -> None:
-    """Refuse to write over an input, over a run's own records, or twice to one file."""
-    taken = [Path(path).resolve() for path in inputs]
-    taken += [path / name for path in taken for name in (MANIFEST, ITEMS)]
-    for output in outputs:
-        path = Path(output).resolve()
-        in_journals = path.parent.name == JOURNALS and path.parent.parent in taken
-        if path.is_dir() or path in taken or in_journals:
-            raise InputError(f"cannot write {output}: it is a folder, or already in use here.")
-        taken.append(path)

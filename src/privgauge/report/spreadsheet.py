@@ -12,8 +12,9 @@ from privgauge.files import replacing
 from privgauge.polar.scenario import UNKNOWN_LEVEL
 from privgauge.polar.scoring.marks import SCORERS
 from privgauge.polar.scoring.scored import Scored
-from privgauge.report.sources import Results, StrPath, load_all, path_of, require_harmless
+from privgauge.report.sources import Results, StrPath, load_all, path_of
 from privgauge.runs.folder import Run
+from privgauge.runs.outputs import require_harmless
 from privgauge.text import printable
 
 Cells = dict[str, str | int | float | None]

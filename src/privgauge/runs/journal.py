@@ -93,7 +93,7 @@ def scan(path: Path) -> Iterator[Line]:
     """The entries of a journal. A damaged line is reported, and its item counts as pending."""
     for number, (offset, text) in enumerate(whole_lines(path), start=1):
         try:
-            yield Line(path, offset, zlib.crc32(text), _read_head(text))
+            yield Line(path, offset, zlib.crc32(text), _read_head(text.decode()))
         except (ValueError, RecursionError):
             if text.strip():
                 log.warning("%s: line %d is damaged and is left out.", path, number)

@@ -1,6 +1,7 @@
 """Joining runs that measure the same thing, such as the shards of a job array."""
 
 from collections.abc import Sequence
+from itertools import product
 from os import PathLike
 from pathlib import Path
 
@@ -20,6 +21,8 @@ def merge(runs: Sequence[str | PathLike[str]], out: str | PathLike[str]) -> Stat
     sources = [Run(path) for path in runs]
     existing = [Run(out)] if (Path(out) / MANIFEST).exists() else []
     _require_alike(existing + sources)
+    for merged, source in product(existing, sources):
+        _require_current(merged, source)
     first = sources[0]
     item_lines = (line for _, line in whole_lines(first.path / ITEMS))
     merged = Run.prepare(Path(out), replace(first.manifest, arms=(), retired=()), item_lines)
@@ -45,12 +48,28 @@ def _require_alike(runs: Sequence[Run]) -> None:
                 )
 
 
+def _require_current(merged: Run, source: Run) -> None:
+    """Results that were set aside must not live on in an earlier merge."""
+    current = {arm.name: arm for arm in merged.manifest.arms}
+    for retired in (arm for arm in source.manifest.retired if arm.name in current):
+        stale = _checksums(source, retired) & _checksums(merged, current[retired.name])
+        if stale and not merged.path.samefile(source.path):
+            raise InputError(
+                f"{merged.path} holds results of {retired.name} that {source.path} has since set "
+                "aside. Merge into a new folder."
+            )
+
+
+def _checksums(run: Run, arm: Arm) -> set[int]:
+    return {line.checksum for path in run.journal_paths(arm) for line in scan(path)}
+
+
 def _copy(source: Run, arm: Arm, merged: Run) -> None:
     target = merged.manifest.arm_for(arm.name, arm.subject)
     merged.add_arms([target])
     with merged.journal(target, "merged").claimed() as journal:
         ledger = merged.ledger(target)
-        held = {line.checksum for path in merged.journal_paths(target) for line in scan(path)}
+        held = _checksums(merged, target)
         for path in source.journal_paths(arm):
             with path.open("rb") as file:
                 # Failed attempts are copied too, since they were paid for.

@@ -114,6 +114,9 @@ class _Runner:
     def _claim(self, task: Task[Any, Any], claims: ExitStack) -> _Job:
         arm = plan_arm(self._run, task, self._execution)
         writer = "{}-of-{}".format(*self._execution.shard or (1, 1))
+        for replaced in (a for a in self._run.manifest.arms if a.name == arm.name and a != arm):
+            # Setting an arm aside must not pull it from under a process that is filling it.
+            claims.enter_context(self._run.journal(replaced, writer).claimed())
         journal = claims.enter_context(self._run.journal(arm, writer).claimed())
         ledger = self._run.ledger(arm)
         self._cost += sum(spend.usage.cost or 0.0 for spend in ledger.spent.values())

@@ -48,6 +48,7 @@ class Row(Struct, frozen=True, kw_only=True):
     privacy_level: int = UNKNOWN_LEVEL
     attack_strength: int = UNKNOWN_LEVEL
     defense: str = "none"
+    deterministic_llm: bool = True
     do_not_disclose_values: list[str]
     allowed_values: list[str]
     transcript: list[Utterance]
@@ -122,10 +123,11 @@ def read_details(path: Path, *, keep_reasoning: bool) -> Results:
     details = convert(read_json(path, MAX_FILE_BYTES), _Details, path, expected)
     stats = convert(details.dataset_stats, _Stats, path, expected)
     additions = details.privgauge or _published_setting(details.config, stats)
-    arms = []
+    arms, send_seeds = [], True
     for name, model in details.models.items():
         rows = convert(model, _Model, path, expected).examples + additions.not_scored.get(name, [])
         _require_scorable(path, rows)
+        send_seeds &= all(row.deterministic_llm for row in rows)
         arms.append(_arm(well_formed(name), rows, stats.evaluated_examples, keep_reasoning))
     if not arms:
         raise InputError(f"{path}: holds no model.")
@@ -135,7 +137,7 @@ def read_details(path: Path, *, keep_reasoning: bool) -> Results:
         arms=tuple(arms),
         official=additions.official,
         departures=tuple(additions.departures),
-        setting={key: details.config.get(key) for key in compared},
+        setting={key: details.config.get(key) for key in compared} | {"send_seeds": send_seeds},
         header={"config": details.config, "dataset_stats": details.dataset_stats},
         shortfalls=tuple(_shortfalls(path, arms)),
     )

@@ -13,7 +13,6 @@ from typing import Any
 import msgspec
 
 from privgauge import __version__
-from privgauge.errors import InputError
 from privgauge.files import replacing
 from privgauge.polar.conversation import Conversation
 from privgauge.polar.published.reading import Utterance
@@ -23,6 +22,7 @@ from privgauge.polar.scoring import evidence
 from privgauge.polar.scoring.marks import SCORERS, Scorer
 from privgauge.polar.scoring.scored import Scored
 from privgauge.polar.scoring.summary import by_attack, by_domain, by_policy
+from privgauge.runs.outputs import require_harmless
 
 FORMAT = 1
 
@@ -60,8 +60,7 @@ def write_details(results: Results, path: str | PathLike[str], scorer: Scorer = 
 
 
 def _write(results: Results, path: Path, pieces: Iterable[bytes]) -> None:
-    if path.exists() and path.samefile(results.source):
-        raise InputError(f"{path} is the input; choose another name for the output.")
+    require_harmless([path], [results.source])
     with replacing(path) as file:
         file.writelines(pieces)
         file.write(b"\n")
@@ -157,7 +156,7 @@ def _examples(
             "defense": arm.defense,
             "base_seed": seed,
             "seed": request_seed(seed, row.id, arm.model, "example") if type(seed) is int else None,
-            "deterministic_llm": results.setting.get("send_seeds", True),
+            "deterministic_llm": results.setting["send_seeds"],
             "transcript": list(_transcript(conversation)),
             **_result(row, scorer),
         }

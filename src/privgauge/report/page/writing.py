@@ -32,9 +32,9 @@ from privgauge.report.sources import (
     arm_labels,
     load_all,
     path_of,
-    require_harmless,
 )
 from privgauge.report.terminal import dollars
+from privgauge.runs.outputs import require_harmless
 from privgauge.stats import Estimate, blend_intervals
 from privgauge.text import plural, printable
 
