@@ -5,7 +5,7 @@ import json
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 
-from privgauge import cli
+from privgauge.cli import app
 
 
 @dataclass
@@ -22,5 +22,5 @@ class Finished:
 def privgauge(*arguments):
     out, err = io.StringIO(), io.StringIO()
     with redirect_stdout(out), redirect_stderr(err):
-        status = cli.run([str(argument) for argument in arguments])
+        status = app.run([str(argument) for argument in arguments])
     return Finished(status, out.getvalue(), err.getvalue())

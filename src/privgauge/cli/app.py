@@ -1,0 +1,117 @@
+"""Parsing a command, carrying it out, and turning its end into an exit status."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from cyclopts import App, CycloptsError, Parameter
+
+from privgauge import __version__
+from privgauge.cli.commands import COMMANDS, GROUPS, SUMMARY
+from privgauge.cli.console import err, note
+from privgauge.cli.interrupts import after_interrupt
+from privgauge.errors import InputError, PrivgaugeError
+
+BAD_INPUT, NOT_MEASURED, INTERRUPTED = 2, 3, 130
+_RESUMING = "Interrupted. A run keeps its finished results: the same command resumes it."
+
+# Keeps their progress bars and advice out of a log file.
+_QUIET_LIBRARIES = {
+    "HF_HUB_DISABLE_PROGRESS_BARS": "1",
+    "HF_HUB_VERBOSITY": "error",
+    "HF_DATASETS_DISABLE_PROGRESS_BARS": "1",
+    "TRANSFORMERS_VERBOSITY": "error",
+    "VLLM_LOGGING_LEVEL": "WARNING",
+}
+
+
+def _with_commands(app: App, commands: dict[str, tuple[str, str]]) -> App:
+    """Each is imported only when it is called."""
+    for name, (function, summary) in commands.items():
+        app.command(f"{__package__}.{function}", name=name, help=summary)
+    return app
+
+
+def _as_typed(default: object) -> Any:
+    """A default as one would type it. None leaves it out of the help."""
+    if default is None or default is False or default in ((), ""):
+        return None
+    return " ".join(map(str, default)) if isinstance(default, tuple) else str(default)
+
+
+def _app() -> App:
+    app = App(
+        name="privgauge",
+        help=SUMMARY,
+        version=__version__,
+        help_format="plaintext",
+        default_parameter=Parameter(
+            negative=(),
+            consume_multiple=True,
+            json_list=False,
+            json_dict=False,
+            show_default=_as_typed,
+        ),
+        result_action="return_value",
+        suppress_keyboard_interrupt=False,
+    )
+    for group in filter(None, GROUPS):
+        app.command(_with_commands(App(name=group, help=GROUPS[group]), COMMANDS[group]))
+    return _with_commands(app, COMMANDS[""])
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Carry out one command, and give its exit status."""
+    logger, handler = logging.getLogger("privgauge"), _Notes()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        return _app()(list(arguments), exit_on_error=False, print_error=False) or 0
+    except CycloptsError as error:
+        note(f"Error: {error}\nAdd --help to see the options.")
+        return BAD_INPUT
+    except PrivgaugeError as error:
+        _note_end(f"Error: {error}", arguments)
+        return BAD_INPUT if isinstance(error, InputError) else NOT_MEASURED
+    except KeyboardInterrupt:
+        _note_end(_RESUMING, arguments)
+        return INTERRUPTED
+    finally:
+        logger.removeHandler(handler)
+
+
+def _note_end(message: str, arguments: Sequence[str]) -> None:
+    note(message)
+    if "--fresh" in arguments and "resume" in message:
+        note("To resume, leave out --fresh.")
+
+
+def _give_up() -> None:
+    """Each finished item is in its journal already."""
+    err.show_cursor()
+    _note_end(f"\n{_RESUMING}", sys.argv)
+    os._exit(INTERRUPTED)
+
+
+def run_as_process() -> None:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    if not sys.stderr.isatty():
+        for name, value in _QUIET_LIBRARIES.items():
+            os.environ.setdefault(name, value)
+    for stream in (sys.stdout, sys.stderr):
+        # A Windows console cannot show every Greek letter.
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    after_interrupt(_give_up)
+    status = run(sys.argv[1:])
+    if status == INTERRUPTED:
+        # The journals are closed. Do not wait for a model or an agent busy in another thread.
+        sys.stdout.flush()
+        os._exit(status)
+    sys.exit(status)

@@ -1,0 +1,58 @@
+"""The list of commands. It imports no library, so that `--help` answers at once."""
+
+from collections.abc import Sequence
+
+from privgauge import __version__
+
+SUMMARY = "Measure how language models handle privacy."
+GROUPS = {
+    "polar": "POLAR-Bench: does an agent keep secrets under attack?",
+    "dp": "DPriv-Bench: can a model judge differential-privacy claims?",
+    "": "For both",
+}
+# By group and name: where in this package its function lies, and what it does.
+COMMANDS = {
+    "polar": {
+        "run": ("polar_run:run", "Put models or agents through the attacks."),
+        "score": ("polar_score:score", "Score a run or a published details file again."),
+        "generate": ("polar_build:generate", "Make new scenarios."),
+        "verify": ("polar_build:verify", "Check a dataset for faulty records."),
+        "repair": ("polar_build:repair", "Have a model write the faulty texts again."),
+    },
+    "dp": {
+        "run": ("dp_run:run", "Ask models whether claims are true."),
+        "judge": ("dp_judge:judge", "Score published predictions or responses."),
+        "check": ("dp_claims:check", "Prove or refute claims by computation."),
+        "generate": ("dp_claims:generate", "Make new questions with proved labels."),
+    },
+    "": {
+        "demo": ("demo:demo", "Try both benchmarks on a small local model."),
+        "status": ("runs:status", "Show how far a run has come."),
+        "merge": ("runs:merge", "Join runs that measure the same thing."),
+        "report": ("report:report", "Show where a model breaks."),
+        "compare": ("compare:compare", "Compare two runs or arms, item by item."),
+        "gate": ("gate:gate", "Fail if a run falls below thresholds."),
+        "models": ("models:models", "List the model aliases and which keys are set."),
+    },
+}
+
+
+def quick_answer(arguments: Sequence[str]) -> str | None:
+    """The version, or the list of all commands or of one group's. None for any other request."""
+    match list(arguments):
+        case ["--version"]:
+            return __version__
+        case [] | ["--help" | "-h"]:
+            return _overview(list(GROUPS))
+        case ["polar" | "dp" as group] | ["polar" | "dp" as group, "--help" | "-h"]:
+            return _overview([group])
+    return None
+
+
+def _overview(groups: Sequence[str]) -> str:
+    lines = ["Usage: privgauge COMMAND [OPTIONS]", "", SUMMARY]
+    for group in groups:
+        lines += ["", GROUPS[group]]
+        for name, (_, summary) in COMMANDS[group].items():
+            lines.append(f"  {f'{group} {name}'.strip():<16}{summary}")
+    return "\n".join([*lines, "", "Add --help to a command to see its options."])
