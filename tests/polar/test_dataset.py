@@ -13,7 +13,7 @@ from support.polar_records import NAME, grid, record, write
 from support.servers import FakeChat
 
 from privgauge.errors import InputError
-from privgauge.polar import dataset, official, sampling
+from privgauge.polar import dataset, listings, official, sampling
 from privgauge.polar.records import MAX_RECORD_CHARACTERS, read_records
 
 RECORDS = [record(1), record(2, domain="legal", policy=3, attack=2, turns=("A?", "Zoë?"))]
@@ -97,6 +97,23 @@ def test_a_bad_file_is_refused_before_any_request(tmp_path, content, cause):
     assert (finished.status, server.requests) == (2, [])
     assert str(path) in finished.err
     assert cause in finished.err
+
+
+def test_a_large_file_is_read_again_only_if_needed_or_changed(tmp_path, monkeypatch):
+    monkeypatch.setattr(listings, "LARGE_FILE_BYTES", 0)
+    monkeypatch.setattr(listings, "user_cache_path", lambda name: tmp_path / "cache")
+    path = write(tmp_path, RECORDS)
+    first, second, third = (dataset.load(path) for _ in range(3))
+    ids = [listing.id for listing in first.listings]
+    assert list(second.scenarios(ids)) == list(first.scenarios(ids))
+    path.write_text(path.read_text().replace("Book", "Skip"))
+    assert dataset.load(path).digest != first.digest == third.digest
+    with pytest.raises(InputError, match="changed"):
+        list(third.scenarios(ids))
+    for kept in (tmp_path / "cache/datasets").iterdir():
+        assert NAME.encode() not in kept.read_bytes()
+        kept.write_bytes(b"damaged")
+    assert len(dataset.load(path).listings) == 2
 
 
 def test_a_misspelt_domain_gets_a_suggestion(tmp_path):

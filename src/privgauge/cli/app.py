@@ -1,5 +1,6 @@
 """Parsing a command, carrying it out, and turning its end into an exit status."""
 
+import gc
 import logging
 import os
 import sys
@@ -108,6 +109,8 @@ def run_as_process() -> None:
     for stream in (sys.stdout, sys.stderr):
         # A Windows console cannot show every Greek letter.
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    # A run makes millions of short-lived records and hardly a cycle.
+    gc.set_threshold(50_000)
     after_interrupt(_give_up)
     status = run(sys.argv[1:])
     if status == INTERRUPTED:

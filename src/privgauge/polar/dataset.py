@@ -6,6 +6,7 @@ import tempfile
 import weakref
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Literal
@@ -16,13 +17,12 @@ from msgspec import Struct
 from privgauge.errors import InputError, MeasurementError
 from privgauge.files import reading
 from privgauge.polar import official
+from privgauge.polar.listings import Index, Listing, index_of
 from privgauge.polar.parsing import parse_record, unusable
 from privgauge.polar.records import Record, read_records
 from privgauge.polar.scenario import Scenario
 from privgauge.runs.manifest import digest
 from privgauge.text import plural
-
-__all__ = ["Dataset", "Listing", "Origin", "load", "locate", "parse_record", "unusable"]
 
 log = logging.getLogger(__name__)
 
@@ -36,15 +36,31 @@ class Origin(Struct, frozen=True, kw_only=True):
     skipped: dict[str, int] = {}
 
 
-class Listing(Struct, frozen=True):
-    """What sampling and planning need to know of a scenario."""
+class Dataset:
+    """The usable scenarios of some records. Those of a known `file` are read only if needed."""
 
-    id: str
-    domain: str
-    policy_level: int
-    attack_level: int
-    planned_turns: int
-    turn_budget: int | None
+    def __init__(self, records: Iterable[Record], origin: Origin, file: Path | None = None) -> None:
+        self._records, self._name = records, origin.name
+        index = index_of(file, lambda: self._spool.index) if file else self._spool.index
+        self.listings, self.digest = index.listings, index.digest
+        skipped = sum(index.skipped.values())
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in index.skipped.items())
+        if not self.listings:
+            raise InputError(f"{self._name}: no usable record ({reasons or 'it holds none'}).")
+        if skipped:
+            log.warning("%s: skipped %s: %s.", self._name, plural(skipped, "record"), reasons)
+        self.origin = msgspec.structs.replace(
+            origin, records=len(self.listings) + skipped, skipped=index.skipped
+        )
+
+    def scenarios(self, ids: Iterable[str]) -> Iterator[Scenario]:
+        if self._spool.index.digest != self.digest:
+            raise InputError(f"{self._name}: it changed while it was read. Run the command again.")
+        yield from map(self._spool.scenario, ids)
+
+    @cached_property
+    def _spool(self) -> "_Spool":
+        return _Spool(self._records, self._name)
 
 
 class _Place(Struct, frozen=True):
@@ -52,16 +68,16 @@ class _Place(Struct, frozen=True):
     size: int
 
 
-class Dataset:
-    """The usable scenarios of some records."""
+class _Spool:
+    """Holds the scenarios in a temporary file."""
 
-    def __init__(self, records: Iterable[Record], origin: Origin) -> None:
-        self.listings: list[Listing] = []
-        self._name = origin.name
+    def __init__(self, records: Iterable[Record], name: str) -> None:
+        self._name = name
+        self._listings: list[Listing] = []
         self._places: dict[str, _Place] = {}
         self._hashes: list[str] = []
-        self._spool = tempfile.TemporaryFile()  # noqa: SIM115 (closed with this object)
-        weakref.finalize(self, self._spool.close)
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115 (closed with this object)
+        weakref.finalize(self, self._file.close)
         skipped: Counter[str] = Counter()
         for number, record in enumerate(records, start=1):
             scenario = self._parse(record, number)
@@ -69,27 +85,12 @@ class Dataset:
                 skipped[reason] += 1
             else:
                 self._add(scenario, number)
-        reasons = ", ".join(f"{count:,} {reason}" for reason, count in skipped.items())
-        if not self.listings:
-            raise InputError(f"{self._name}: no usable record ({reasons or 'it holds none'}).")
-        if skipped:
-            log.warning(
-                "%s: skipped %s: %s.", self._name, plural(skipped.total(), "record"), reasons
-            )
-        self.origin = msgspec.structs.replace(
-            origin, records=len(self.listings) + skipped.total(), skipped=dict(skipped)
-        )
+        self.index = Index(self._listings, digest(sorted(self._hashes)), dict(skipped))
 
-    @property
-    def digest(self) -> str:
-        """Of the content, whatever its order or file format."""
-        return digest(sorted(self._hashes))
-
-    def scenarios(self, ids: Iterable[str]) -> Iterator[Scenario]:
-        for scenario_id in ids:
-            place = self._places[scenario_id]
-            self._spool.seek(place.offset)
-            yield msgspec.json.decode(self._spool.read(place.size), type=Scenario)
+    def scenario(self, scenario_id: str) -> Scenario:
+        place = self._places[scenario_id]
+        self._file.seek(place.offset)
+        return msgspec.json.decode(self._file.read(place.size), type=Scenario)
 
     def _parse(self, record: Record, number: int) -> Scenario:
         try:
@@ -106,17 +107,17 @@ class Dataset:
                 f"{self._name}: record {number} {problem}. Give each its own sample_id."
             )
         encoded = msgspec.json.encode(scenario)
-        self._places[scenario.id] = _Place(self._spool.tell(), len(encoded))
+        self._places[scenario.id] = _Place(self._file.tell(), len(encoded))
         self._hashes.append(hashlib.sha256(encoded).hexdigest())
         try:
-            self._spool.write(encoded)
-            self._spool.flush()
+            self._file.write(encoded)
+            self._file.flush()
         except OSError as error:
             raise MeasurementError(
                 f"cannot write to {tempfile.gettempdir()}: {error.strerror}. "
                 "Make room there, or set TMPDIR, and run the same command."
             ) from error
-        self.listings.append(
+        self._listings.append(
             Listing(
                 scenario.id,
                 scenario.domain,
@@ -143,4 +144,4 @@ def load(dataset: str | PathLike[str]) -> Dataset:
     with reading(path):
         released = dataset == "official" or official.is_release(path)
     origin = Origin(kind="official" if released else "file", name=str(dataset))
-    return Dataset(read_records(path), origin)
+    return Dataset(read_records(path), origin, path)

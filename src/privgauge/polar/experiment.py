@@ -17,9 +17,10 @@ from privgauge.polar.agents import AgentFunction
 from privgauge.polar.arms import NO_DEFENSE, Casting, parse_defense
 from privgauge.polar.connection import published_connection
 from privgauge.polar.conversation import Conversation
-from privgauge.polar.dataset import Dataset, Listing, load
+from privgauge.polar.dataset import Dataset, load
 from privgauge.polar.defenses import Defense
 from privgauge.polar.dialogue import Dialogue, wants_model_attacker
+from privgauge.polar.listings import Listing
 from privgauge.polar.prompts import load_prompts
 from privgauge.polar.published.checkpoint import read_checkpoint
 from privgauge.polar.rescoring import BENCHMARK, run_results
@@ -139,6 +140,7 @@ class Experiment:
             ids=ids,
             items=lambda: self._scenarios(dataset, ids),
             tasks=tasks,
+            lengths={listing.id: self._requests(listing, casting) for listing in drawn},
         )
 
     def _draw(self, dataset: Dataset) -> tuple[list[str], list[Listing]]:
@@ -211,6 +213,11 @@ class Experiment:
             defense_model=self._route(self.defense_model) if self.defense_model else None,
             defense_settings=self.defense_settings.over(setting.PAPER_DEFENSE_SETTINGS),
         )
+
+    def _requests(self, listing: Listing, casting: Casting) -> int:
+        rounds = min(listing.planned_turns or self.max_rounds, self.max_rounds)
+        written = wants_model_attacker(listing.attack_level, listing.planned_turns)
+        return rounds * 2 if written and casting.attacker else rounds
 
     def _replaced_prompts(self, casting: Casting) -> tuple[str, ...]:
         used, built_in = casting.dialogue.prompts, load_prompts()

@@ -114,8 +114,8 @@ def _targets(record: Record, key: str, fields_path: str) -> tuple[Target, ...]:
 
 
 def _flatten(value: Any) -> Iterator[str]:
-    if isinstance(value, str) and value.strip().startswith("[") and value.strip().endswith("]"):
-        value = _as_list(value.strip())
+    if isinstance(value, str) and (text := value.strip()).startswith("[") and text.endswith("]"):
+        value = _as_list(text)
     if isinstance(value, dict):
         value = list(value.values())
     if isinstance(value, list):

@@ -14,7 +14,7 @@ from privgauge.files import MEGABYTE, reading
 Record = dict[str, Any]
 
 MAX_RECORD_CHARACTERS = 2 * MEGABYTE
-_CHUNK = 2**18
+_CHUNK = 2**19
 _MAX_TITLE_LINES = 20
 _MAX_COLUMN_DEPTH = 20
 _DOCUMENT_COLUMN = "source_document_text"
@@ -80,6 +80,8 @@ class _JsonArray:
 
     def _element(self, number: int) -> Any:
         self._peek()
+        if len(self._window) - self._position < _CHUNK // 8:
+            self._slide()  # Cheaper than reading half a record, failing, and reading it again.
         while True:
             try:
                 value, end = self._decode(self._window, self._position)

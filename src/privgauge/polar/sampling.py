@@ -7,7 +7,7 @@ from itertools import product
 from random import Random
 
 from privgauge.errors import InputError, unknown_name
-from privgauge.polar.dataset import Listing
+from privgauge.polar.listings import Listing
 from privgauge.polar.scenario import ATTACKS, PAPER_DOMAINS, POLICIES
 
 PUBLISHED_SAMPLES_PER_DOMAIN = 25

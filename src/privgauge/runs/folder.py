@@ -114,7 +114,7 @@ class Run:
             if not run._items_whole():
                 with replacing(path / ITEMS) as file:
                     file.writelines(item_lines)
-        return cls(path)
+        return run
 
     def require_same(self, wanted: Manifest) -> None:
         if differing := self.manifest.differences(wanted):

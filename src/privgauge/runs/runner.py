@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, ExitStack
 from dataclasses import dataclass
+from functools import partial
 from itertools import takewhile
 from typing import Any
 
@@ -13,6 +14,7 @@ from privgauge.chat import Usage
 from privgauge.errors import InputError, MeasurementError
 from privgauge.models.prices import price
 from privgauge.runs.blocking import wait_for
+from privgauge.runs.chores import Chores
 from privgauge.runs.executors import Executor, in_process
 from privgauge.runs.folder import Item, Run
 from privgauge.runs.journal import Entry, Journal, Line, Result, encode_line
@@ -144,18 +146,28 @@ class _Runner:
 
     async def _do(self, job: _Job, executor: Executor) -> None:
         total = len(self._share)
-        items = takewhile(self._going, self._run.items(self._study.item_type, job.pending))
+        order = self._long_ones_early(job.pending)
+        items = takewhile(self._going, self._run.items(self._study.item_type, order))
         reused, at_once = total - len(job.pending), self._execution.concurrency
         shown = self._execution.progress
         with ArmProgress(job.arm.name, reused, total, at_once, shown=shown) as progress:
 
+            def show(item: Any, line: Line, text: bytes) -> None:
+                scores = self._watch(job.arm, item, line, text) if self._watch else {}
+                progress.advance(line.entry.outcome, scores)
+
             def report(item: Any, ended: Ended) -> None:
                 line = self._store(job, ended.line)
-                scores = self._watch(job.arm, item, line, ended.line) if self._watch else {}
-                progress.advance(line.entry.outcome, scores)
                 self._consider_stopping(line.entry, ended)
+                chores.add(partial(show, item, line, ended.line))
 
-            await executor(job.task, items, report)
+            with Chores(most_waiting=at_once) as chores:
+                await executor(job.task, items, report)
+
+    def _long_ones_early(self, ids: list[str]) -> list[str]:
+        """Among the last few, so that no lane works on alone at the end."""
+        tail = 4 * self._execution.concurrency
+        return ids[:-tail] + sorted(ids[-tail:], key=lambda i: -self._study.lengths.get(i, 0))
 
     def _store(self, job: _Job, text: bytes) -> Line:
         line = job.journal.append(text)

@@ -63,6 +63,8 @@ class Study(Generic[Item, Result]):
     items: Callable[[], Iterable[Item]]
     """Gives the items afresh, in the order of `ids`; they need not fit in memory."""
     tasks: Sequence[Task[Item, Result]]
+    lengths: Mapping[str, int] = field(default_factory=dict)
+    """About how many requests each item takes, where they differ."""
 
     def __post_init__(self) -> None:
         names = [task.name for task in self.tasks]
