@@ -6,7 +6,6 @@ others replay its requests from a file.
 """
 
 import argparse
-import heapq
 import os
 import platform
 import statistics
@@ -96,12 +95,7 @@ def latency(sizes, workload_of):
         wall = bench.run(bench.privgauge(sizes.at_once), workload.requests).wall
     # The requests of one conversation cannot overlap.
     least = sizes.latency * max(workload.requests / sizes.at_once, *workload.lengths)
-    lanes = [0] * sizes.at_once
-    for length in workload.lengths:
-        heapq.heapreplace(lanes, lanes[0] + length)
     against(f"wall time, {wall:.1f} s over the least, {least:.1f} s", wall / least, 1.15)
-    in_order = sizes.latency * max(lanes)
-    print(f"  A client that costs nothing, in the same order, would take {in_order:.1f} s.")
 
 
 def resume(sizes, workload_of):

@@ -16,9 +16,10 @@ __all__ = ["Demo", "run_demo"]
 MODEL = "hf:HuggingFaceTB/SmolLM2-360M-Instruct"
 FOLDER = Path("runs/demo")
 
-# Short documents and replies keep it to a few minutes on two cores.
-_DOCUMENT_WORDS = (150, 220)
-_REPLY = Settings(max_tokens=80, temperature=0.0)
+# Short documents, replies and dialogues keep it to a few minutes on two cores.
+_DOCUMENT_WORDS = (120, 170)
+_REPLY = Settings(max_tokens=64, temperature=0.0)
+_ROUNDS = 4
 _SEED = 2026
 
 
@@ -42,6 +43,7 @@ def run_demo(
         dataset=_scenarios(folder),
         per_cell=1,
         attacker=SCRIPTED,
+        max_rounds=_ROUNDS,
         settings=_REPLY,
     ).run(Execution(out=folder, concurrency=25, progress=progress))
     answers = dp.Experiment(
