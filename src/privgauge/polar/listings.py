@@ -35,7 +35,7 @@ class Index(Struct, frozen=True):
 
 
 def index_of(path: Path, read: Callable[[], Index]) -> Index:
-    """Filed under the hash of the file's bytes, which takes a tenth of the time of reading it."""
+    """Filed under the hash of the file's bytes, since hashing is much quicker than parsing."""
     with reading(path):
         if path.stat().st_size < LARGE_FILE_BYTES:
             return read()
