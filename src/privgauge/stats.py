@@ -52,10 +52,10 @@ def difference_interval(
     confidence: float = 0.95,
 ) -> Estimate:
     """Estimate the mean of paired differences in [-1, 1]."""
-    z = _quantile(confidence)
+    z = normal_quantile(confidence)
     # Bonett and Price's one pair at each end suits 95%. The stricter levels of a correction for
     # multiple tests need more, growing with z² as Agresti and Coull's padding does.
-    padding = (z / _quantile(0.95)) ** 2
+    padding = (z / normal_quantile()) ** 2
     return _padded_wald(_tally(differences, clusters), z, floor=-1.0, padding=padding)
 
 
@@ -77,7 +77,8 @@ def blend_intervals(
     return [_mean(blend(weight), 0.95) for weight in weights]
 
 
-def _quantile(confidence: float) -> float:
+def normal_quantile(confidence: float = 0.95) -> float:
+    """How many standard errors an interval reaches to either side."""
     return NormalDist().inv_cdf((1 + confidence) / 2)
 
 
@@ -96,7 +97,7 @@ def _tally(values: Sequence[float], clusters: Sequence[Hashable] | None) -> list
 
 
 def _mean(seen: list[_Clusters], confidence: float) -> Estimate:
-    z = _quantile(confidence)
+    z = normal_quantile(confidence)
     return _padded_wald(seen, z, floor=0.0, padding=z * z / 2)
 
 

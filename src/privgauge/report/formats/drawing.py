@@ -8,9 +8,8 @@ from matplotlib.figure import Figure
 
 from privgauge.polar.scoring.scored import attack_name, policy_name
 from privgauge.polar.scoring.summary import Scores
-from privgauge.report.words import points
+from privgauge.report.words import points, shortened
 from privgauge.stats import Estimate
-from privgauge.text import printable
 
 PRIVACY, UTILITY, NEUTRAL = "#b3470b", "#1a62a8", "#3b3f48"
 WIDTH = 6.5
@@ -22,8 +21,7 @@ Cells = Mapping[int, Mapping[int, Scores]]
 
 
 def label(text: str) -> str:
-    text = " ".join(printable(text).split())
-    return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"
+    return shortened(text, _LONGEST_LABEL)
 
 
 def whiskers(*scores: Estimate) -> list[list[float]]:

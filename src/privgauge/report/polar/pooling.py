@@ -12,9 +12,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from privgauge.stats import Estimate, difference_interval, mean_interval
-
-_Z = 1.96
+from privgauge.stats import Estimate, difference_interval, mean_interval, normal_quantile
 
 
 class Panel(Struct, frozen=True):
@@ -60,7 +58,8 @@ class Panel(Struct, frozen=True):
         # they have agreed so far.
         most = models / 4 / (models - 1)
         imagined = 2 * most * float((sizes @ sizes / sizes.sum() ** 2) ** 2)
-        margin = _Z * sqrt(squares * number / max(1, number - 1) / (models - 1) + imagined)
+        variance = squares * number / max(1, number - 1) / (models - 1) + imagined
+        margin = normal_quantile() * sqrt(variance)
         value = float(self.means.std(ddof=1))
         high = max(value, min(value + margin, sqrt(most)))
         return Estimate(value, max(0.0, value - margin), high, len(self.clusters)).scaled(100)

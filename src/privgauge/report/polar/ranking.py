@@ -7,7 +7,7 @@ from statistics import correlation, fmean
 from msgspec import Struct
 
 from privgauge.polar.scoring.summary import Scores, Summary
-from privgauge.stats import Estimate
+from privgauge.stats import Estimate, normal_quantile
 
 FEWEST_TO_CORRELATE = 3
 # Means of the same scores in another order can differ in their last bits, and must still tie.
@@ -82,5 +82,5 @@ def _correlation(*sides: Sequence[float], ranked: bool) -> Estimate | None:
     # A perfect order would have an interval of no width, so count it as one swap of neighbours.
     most = 1 - 12 / (count**3 - count) if ranked or round(abs(rho), _DIGITS) == 1 else 1.0
     centre = atanh(max(-most, min(most, rho)))
-    margin = 1.96 * sqrt((1 + ranked * rho**2 / 2) / (count - 3))
+    margin = normal_quantile() * sqrt((1 + ranked * rho**2 / 2) / (count - 3))
     return Estimate(rho, min(rho, tanh(centre - margin)), max(rho, tanh(centre + margin)), count)
