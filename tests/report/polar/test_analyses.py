@@ -173,6 +173,31 @@ def test_the_columns_go_by_other_names_too(four, facts, header):
     assert [len(family.members) for family in group.families] == [3, 1]
 
 
+@pytest.mark.parametrize(
+    ("one", "other", "sizes"),
+    [
+        *(
+            ("Lark", twin, [3, 1])
+            for twin in ("Lark.", "Ｌａｒｋ", "La\u200brk", "Lárk", "L\u0430rk")
+        ),
+        ("Lark 3", "lark‑3", [3, 1]),
+        ("Lark 3.1", "Lark 31", [2, 1, 1]),
+        ("Lark", "Lark+", [2, 1, 1]),
+    ],
+)
+def test_spellings_of_a_family_are_one_family(four, facts, one, other, sizes):
+    table = FACTS.replace("Lark", one).replace("chatty,lark", f"chatty,{other}")
+    [group] = analyses(four, facts=facts(table)).groups
+    assert [len(family.members) for family in group.families] == sizes
+    assert group.families[0].name == one
+
+
+def test_points_part_thousands_in_a_file_with_decimal_commas(four, facts):
+    table = "model;family;size;gpqa\nｃａｒｅｆｕｌ;Lark;70.000;61,5\nchatty;Lark;8.000;40\n"
+    [group] = analyses(four, facts=facts(table)).groups
+    assert [member.size for member in group.families[0].members] == [8000, 70000]
+
+
 def test_a_model_without_a_family_or_size_is_named(four, facts):
     [group] = analyses(four, facts=facts(FACTS.replace("Owl", "n/a").replace("8B", ""))).groups
     assert group.findings[-1].endswith("both a family and a size for chatty and mute.")

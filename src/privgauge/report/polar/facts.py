@@ -4,18 +4,21 @@ import csv
 import io
 import logging
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
 from privgauge.errors import InputError
+from privgauge.evidence.reading.folding import Folded
 from privgauge.files import MEGABYTE, read_text
 from privgauge.report.polar.groups import Group
 from privgauge.report.polar.ranking import FEWEST_TO_CORRELATE, spearman
 from privgauge.report.sources import StrPath
 from privgauge.runs.results import Item
 from privgauge.stats import Estimate
+from privgauge.text import without_invisible
 
 log = logging.getLogger(__name__)
 
@@ -24,10 +27,15 @@ _FAMILY = re.compile(r"(model[ _])?(family|series)", re.IGNORECASE)
 _SIZE = re.compile(
     r"(model[ _])?(size|params|parameters)([ _]\(?[bm](illions?)?\)?)?", re.IGNORECASE
 )
-_MISSING = ("", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unknown")
+_MISSING = ("", "-", "--", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unknown")
 _NUMBER = re.compile(r"(?P<digits>[-+]?[\d.,]*\d\.?(?:e[-+]?\d{1,2})?)(?P<unit>[kmbt%]?)")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _DOTTED_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
+_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d\d? ?[kmbt%]?", re.IGNORECASE)
+_POINTS = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d\d?)?")
+_DASHES = str.maketrans("‐‑‒–—−", "-" * 6)
+# `Lark 3.1` is not `Lark 31`, nor `Lark+` `Lark`.
+_PART_OF_A_NAME = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]|\+")
 _UNITS = {"": 1, "%": 1, "k": 1e3, "m": 1e6, "b": 1e9, "t": 1e12}
 
 
@@ -73,14 +81,16 @@ def read_facts(source: StrPath | Facts) -> Facts:
         if heading and i != at
     }
     families = next((given.pop(name) for name in list(given) if _FAMILY.fullmatch(name)), {})
+    if any(_DECIMAL_COMMA.fullmatch(cell) for column in given.values() for cell in column.values()):
+        given = {name: _without_thousands_points(column) for name, column in given.items()}
     columns = {name: found for name in given if (found := _column(path, name, given[name]))}
     if not columns:
         raise InputError(f"{path}: no column of numbers stands beside {headings[at]!r}.")
     sizes = next((columns[name] for name in columns if _SIZE.fullmatch(name)), {})
     if families and (sizeless := [model for model, size in sizes.items() if size <= 0]):
         raise InputError(f"{path}: the size of {sizeless[0]!r} must be above 0, or left empty.")
-    spelt = {family.casefold(): family for family in reversed(families.values())}
-    return Facts(path, columns, {m: spelt[f.casefold()] for m, f in families.items()}, sizes)
+    spelt = {_essence(family): family for family in reversed(families.values())}
+    return Facts(path, columns, {m: spelt[_essence(f)] for m, f in families.items()}, sizes)
 
 
 def correlations(facts: Facts, groups: Sequence[Group], scorer: str) -> list[Correlation]:
@@ -103,9 +113,20 @@ def unknown_models(facts: Facts, models: Sequence[str]) -> list[str]:
     return [m for m in dict.fromkeys(models) if all(_look_up(c, m) is None for c in columns)]
 
 
+def _plain(text: str) -> str:
+    """As it would be typed on a plain keyboard."""
+    typed = without_invisible(unicodedata.normalize("NFKC", text)).translate(_DASHES)
+    return " ".join(typed.split())
+
+
+def _essence(family: str) -> tuple[str, ...]:
+    """What is left without case, accents, look-alike letters, spaces and punctuation."""
+    return tuple(_PART_OF_A_NAME.findall(Folded(family).text.casefold())) or (family,)
+
+
 def _look_up(column: Mapping[str, Item], model: str) -> Item | None:
     """By the whole name, then without its provider, then without its organisation."""
-    name = model.casefold()
+    name = _plain(model).casefold()
     spellings = name, name.partition(":")[2], name.rpartition("/")[2]
     return next((column[spelling] for spelling in spellings if spelling in column), None)
 
@@ -131,14 +152,21 @@ def _table(path: Path) -> tuple[list[str], int, list[list[str]]]:
 def _rows(path: Path, text: str, separator: str) -> Iterator[list[str]]:
     try:
         for row in csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True):
-            yield [cell.strip() for cell in row]
+            yield list(map(_plain, row))
     except csv.Error as error:
         raise InputError(f"{path}: not a CSV file: {error}.") from error
 
 
+def _without_thousands_points(column: dict[str, str]) -> dict[str, str]:
+    """Where the file has decimal commas."""
+    return {
+        m: cell.replace(".", "") if _POINTS.fullmatch(cell) else cell for m, cell in column.items()
+    }
+
+
 def _column(path: Path, heading: str, given: Mapping[str, str]) -> dict[str, float]:
     parts = {
-        model: _NUMBER.fullmatch(re.sub(r"[\s'’$€£]", "", cell).casefold().replace("−", "-"))
+        model: _NUMBER.fullmatch(re.sub(r"[\s'’$€£]", "", cell).casefold())
         for model, cell in given.items()
     }
     numbers = {model: match for model, match in parts.items() if match}
