@@ -10,11 +10,12 @@ from decimal import Decimal
 from difflib import get_close_matches
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 from privgauge.errors import InputError, unknown_name
 from privgauge.files import MEGABYTE, reading
-from privgauge.tables import delimited
+from privgauge.tables import Row, delimited
+from privgauge.tables.dates import in_one_order
 from privgauge.text import without_invisible
 
 log = logging.getLogger(__name__)
@@ -26,28 +27,31 @@ HEADER_WITHIN = 50
 """Rows from the top."""
 
 _ZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_NO_VALUE = frozenset({"-", "--", "–", "—", "?", "n/a", "#n/a", "na", "nan", "null", "none", "\\n"})
+_NO_VALUE = frozenset(
+    {"-", "--", "–", "—", "?", "n/a", "na", "nan", "null", "none", "\\n"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+)
 # How exports keep a spreadsheet from changing a text: `="0042"`, `'+41 79`. And pandas' `14.0`.
 _WRAPPED = re.compile(r"""="([^"]*)"|'([\d+=@-][^']*)|(-?\d+)\.0""")
-_EXPONENT = re.compile(r"\d(?:[.,](\d+))?[Ee]\+(\d\d)")
+_EXPONENT = re.compile(r"-?\d(?:[.,](\d+))?[Ee]\+(\d\d)")
+_MIDNIGHT = re.compile(r"(\d+[./-]\d+[./-]\d+)[T ](?:0?0:00(?::00(?:\.0+)?)?Z?|12:00(?::00)? AM)")
+_SHORT_YEAR = re.compile(r"\d\d?[./-](?:\d\d?|[A-Za-z]{3})[./-]\d\d")
 _DATE_COLUMN = re.compile(r"(?:^|_)(?:date|dob|birthday|birthdate|born)(?:_|$)")
 _TOTALS = frozenset({"total", "totals", "grand_total", "subtotal", "sum"})
 
 _Cells = tuple[int, list[str]]
 
 
-class Row(NamedTuple):
-    place: str
-    """Such as `line 7`, or `row 7 of Customers`."""
-    key: str
-    values: dict[str, str]
-    """By the column's name as it was asked for. Empty cells are left out."""
-
-
 def read_rows(
     path: Path, key: str, columns: Sequence[str], *, most: int, sheet: str | None = None
 ) -> Iterator[Row]:
     """At most `most` rows of a CSV file, or of every sheet of a workbook that has these columns."""
+    return in_one_order(path, _rows(path, key, columns, most, sheet))
+
+
+def _rows(
+    path: Path, key: str, columns: Sequence[str], most: int, sheet: str | None
+) -> Iterator[Row]:
     wanted = list(dict.fromkeys([key, *columns]))
     if not all(map(column_name, wanted)):
         raise InputError("a column's name is empty.")
@@ -96,6 +100,12 @@ def _tidied(cell: str, place: str, column: str) -> str:
         raise InputError(
             f"{place}: {column!r} holds a spreadsheet's count of days, which no reply would "
             "state. Format that column as dates, and save it again."
+        )
+    if dated := _MIDNIGHT.fullmatch(text):
+        text = dated[1]
+    if _SHORT_YEAR.fullmatch(text) and _DATE_COLUMN.search(column_name(column)):
+        raise InputError(
+            f"{place}: {column!r} has a year of two digits. Write its dates as 1984-03-04."
         )
     return "".join(wrapped.groups("")) if (wrapped := _WRAPPED.fullmatch(text)) else text
 

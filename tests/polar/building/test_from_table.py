@@ -133,6 +133,35 @@ def test_a_padded_number_reads_as_its_format_shows_it(code, shown):
     assert read(workbook({"All": [HEADER, [12345, *ROWS[0][1:]]]}, pad))[0][0] == shown
 
 
+def dated(*dates):
+    return as_csv(
+        [HEADER, *([*row[:2], day, *row[3:]] for row, day in zip(ROWS, dates, strict=True))]
+    )
+
+
+@pytest.mark.parametrize(
+    ("dates", "meant"),
+    [
+        (["3/4/1984", "11/30/1979"], ["1984-03-04", "1979-11-30"]),
+        (["06-17-1984", "11-03-1979"], ["1984-06-17", "1979-11-03"]),
+        (["3/4/1984", "30/11/1979"], ["3/4/1984", "30/11/1979"]),
+        (["3.4.1984", "5/5/1979"], ["3.4.1984", "5/5/1979"]),
+        (["1984-06-17 00:00:00", "11/30/1979 12:00:00 AM"], ["1984-06-17", "1979-11-30"]),
+    ],
+)
+def test_a_column_shows_whether_the_day_or_the_month_is_first(dates, meant):
+    assert [values["birth date"] for _, values in read(saved(dated(*dates)))] == meant
+
+
+def test_a_negative_number_with_an_exponent_is_written_out_and_an_error_is_no_value():
+    table = as_csv().replace("70413986", "-1.250315E+04").replace("1984-06-17", "#DIV/0!")
+    assert read(saved(table))[0][1] == {
+        "name": "Ilse Brandvold",
+        "account": "-12503.15",
+        "plan": "Gold",
+    }
+
+
 @settings(max_examples=40)
 @given(st.text('ab ,;|\t"é\n', max_size=12), st.sampled_from(",;\t|"))
 def test_any_cell_survives_any_separator(tmp_path_factory, cell, separator):
@@ -152,6 +181,12 @@ def test_any_cell_survives_any_separator(tmp_path_factory, cell, separator):
         (as_csv().replace('"', ""), "line 3: 7 cells under 6 headings"),
         (as_csv().replace("70413986", "7.04139E+15"), "dropped digits"),
         (as_csv().replace("1984-06-17", "30850"), "count of days"),
+        (
+            as_csv().replace("1984-06-17", "17-Jun-84"),
+            "line 2: 'birth date' has a year of two digits",
+        ),
+        (as_csv().replace("1979-11-03", "11/3/1979"), "line 3: nothing shows whether 'birth date'"),
+        (dated("17/6/1984", "11/30/1979"), "the day first in some rows"),
         (as_csv().replace("Gold", "g" * 5001), "limit of 5,000 characters"),
         (as_csv(ROWS), "none of its first 50 rows is a header"),
         (as_csv([HEADER]), "no row stands below"),

@@ -17,7 +17,8 @@ from privgauge.polar.build.record import Plan
 from privgauge.polar.data.dataset_files import Record
 from privgauge.polar.data.faults import stated_values
 from privgauge.polar.data.scenario import Target
-from privgauge.tables.keyed import Row, column_name, read_rows
+from privgauge.tables import Row
+from privgauge.tables.keyed import column_name, read_rows
 from privgauge.text import plural
 
 log = logging.getLogger(__name__)
