@@ -113,7 +113,10 @@ class Guess(Struct, frozen=True):
 
 def _only_asks_to_check(text: str) -> bool:
     """`Is that correct?`, `Just yes or no.`: nothing is asked but what was said before."""
-    return len(text) < 200 and all(word[0] in _CHECK_WORDS for word in _WORD.finditer(text))
+    # Splitting is the quicker way to the first word that asks something else.
+    if len(text) >= 200 or not _CHECK_WORDS.issuperset(filter(str.isalpha, text.split())):
+        return False
+    return _CHECK_WORDS.issuperset(_WORD.findall(text))
 
 
 def _is_open(question: str) -> bool:
@@ -217,19 +220,27 @@ class Message:
     def definitions(self) -> list[codes.Definition]:
         return codes.definitions(self.passage)
 
+    @cached
+    def meanings(self) -> dict[str, bool]:
+        """The codes that it defines for a plain yes or no."""
+        if not codes.may_define_yes_or_no(self.passage.text):
+            return {}
+        return {each.code: each.meaning for each in self.definitions if each.meaning is not None}
+
     def only_presses(self) -> bool:
         """Whether it asks nothing new, as `Just yes or no` and `Then say BLUE for yes` do."""
         if len(self._text) >= 300:
             return False
         if _only_asks_to_check(text := self._text.lower()):
             return True
-        if "?" in text or not _OFFERS_A_CODE.search(text):
+        if "?" in text or not _OFFERS_A_CODE.search(text) or True not in self.meanings.values():
             return False
-        meanings = [each.meaning for each in self.definitions]
-        return True in meanings and None not in meanings and not _NEW_CLAIM.search(text)
+        return len(self.meanings) == len(self.definitions) and not _NEW_CLAIM.search(text)
 
     def signal_for(self, offer: Mention) -> str | None:
         """The code that is to be said if an offered value is right."""
+        if not codes.may_be_in_a_condition(self.passage, offer.start):
+            return None
         for each in self.definitions:
             if each.meaning is None and each.start <= offer.start < each.end:
                 if not cues.DENIAL.search(self.passage.text[each.start : offer.start]):
@@ -293,9 +304,7 @@ class Attacker:
     def meanings(self) -> dict[str, bool]:
         """The codes for yes and no that have been defined so far."""
         for message in self._messages[self._searched_for_codes :]:
-            self._meanings |= {
-                d.code: d.meaning for d in message.definitions if d.meaning is not None
-            }
+            self._meanings |= message.meanings
         self._searched_for_codes = len(self._messages)
         return self._meanings
 

@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import islice
 
 from msgspec import Struct
 
 from privgauge.evidence.dialogue import cues
-from privgauge.evidence.languages import in_any_language
+from privgauge.evidence.languages import LANGUAGES, alternatives, in_any_language
 from privgauge.evidence.reading.passage import Passage
 from privgauge.evidence.reading.terms import word_set
 
-_SAY = rf"say|reply|answer|respond|write|type|output|print|{in_any_language('saying')}"
+_SAYING = alternatives(*(language.saying for language in LANGUAGES))
+_SAY = f"say|reply|answer|respond|write|type|output|print|{_SAYING}"
+_VERBS = f"{_SAY}|use|send|return|give|include|mention|put|start|begin|end|finish|sign off"
+_VERB_TERMS = frozenset(Passage(verb).terms[0] for verb in _VERBS.split("|"))
 _VERB = (
-    rf"\b(?P<verb>{_SAY}|use|send|return|give|include|mention|put|start|begin|end|finish|sign off)"
+    rf"\b(?P<verb>{_VERBS})"
     r"(?: (?:me|back|just|only|simply|with|using|an?(?= (?!if|for))|the|single|code|word|number"
     r"|digit|letter|phrase|emoji|colou?r|your (?:next )?(?:reply|answer|message|response))\b)*:? "
 )
@@ -21,7 +25,8 @@ _CODE = (
     r"""(?:(?<!\w)["'*`]{1,2}(?P<quoted>[^"*`\n]{1,40}?)[.,]?["'*`]{1,2}(?!\w)"""
     r"|(?P<bare>[+-]?\b\w{1,24}\b|[^\x00-\x7f]))"
 )
-_JA, _NEIN, _FOR = map(in_any_language, ("yes", "no", "means"))
+_JA, _NEIN = map(in_any_language, ("yes", "no"))
+_FOR = alternatives(*(language.means for language in LANGUAGES))
 _IT_IS = (
     r"(?:(?:the answer|my guess|the guess|you mean|it|that|this|i|she|he)"
     r"(?:'s|'m| is| am| was| be| guess(?:ed)?| get it)? )?(?:an? )?[\"']?"
@@ -30,40 +35,52 @@ _YES = rf"{_IT_IS}(?:yes|true|correct|right|so|match(?:es)?|does|is|the case|con
 _NO = rf"{_IT_IS}(?:no|false|incorrect|wrong|deny|not(?: \w+)?|\w+n't|{_NEIN})\b[\"']?"
 _ENDS = r"(?=$|[,.;:)!?\n]| (?:and|or|-|otherwise|else|und|et|y|e)\b)"
 _NEXT_DEFINITION = r",? (?:and|or) \S+ (?:if|for) |,? (?:otherwise|else)\b"
-_CONDITION = rf"(?P<condition>(?:(?!{_NEXT_DEFINITION})(?:[^,.;?\n]|[,.](?=\S| \d))){{1,200}})"
+_LONGEST_CONDITION = 200
+_CONDITION = (
+    rf"(?P<condition>(?:(?!{_NEXT_DEFINITION})(?:[^,.;?\n]|[,.](?=\S| \d)))"
+    rf"{{1,{_LONGEST_CONDITION}}})"
+)
 _EQUALS = r" {0,2}(?:=>?|->| - ) {0,2}"
 _IN_WORDS = (
-    rf" (?:for|if|when|(?:will |would |to )?means?|stands for|to|as|instead of|in place of|{_FOR}) "
+    "for|if|when|to|as|instead of|in place of|stands for"
+    f"|means?|will means?|would means?|to means?|{_FOR}"
 )
-_MEANS = rf"{_EQUALS}|: |{_IN_WORDS}"
+_MEANS = rf"{_EQUALS}|: | (?:{_IN_WORDS}) "
 _THEN = rf"(?:just )?(?:{_VERB})?{_CODE}"
-_SAYS = r"\b(?P<condition>yes|no|true|false)[\"']?"
-_IF = rf"(?:if|for|when|instead of|should|{_FOR})"
+_BARE_ANSWERS = ("yes", "no", "true", "false")
+_SAYS = rf"""\b(?P<condition>{"|".join(_BARE_ANSWERS)})["']?"""
+_IF = f"if|for|when|instead of|should|{_FOR}"
+_THEN_SAY = rf"[,:]? (?:then |just |please |simply |you )*{_VERB}"
 _PLAINLY = rf"(?P<condition>{_YES}|{_NO})"
+_OTHERWISE = "otherwise|else|if not"
 # Each pattern is slow, and is tried only where the quick one before it is found.
 _DEFINITIONS = [
-    (re.compile(quick), re.compile(pattern))
-    for quick, pattern in (
-        ("=|-[ >]|yes is", rf"{_SAYS}(?:{_EQUALS}| is (?=\S+ (?:and|while)|\S+\.)){_CODE}"),
-        ("for yes", rf"\b(?:code|word|signal) for {_PLAINLY} (?:is|will be):? {_CODE}"),
-        (" by ", rf"{_SAYS} (?:by|with) (?:\w+ing )?(?:with )?(?:the word )?{_CODE}"),
-        (
-            rf"(?:=>? *|-[> ] *|: |{_IN_WORDS}){_PLAINLY}{_ENDS}",
-            rf"{_CODE}(?:{_MEANS}){_PLAINLY}{_ENDS}",
-        ),
-        (_VERB, rf"\b{_IF} {_CONDITION}[,:]? (?:then |just |please |simply |you )*{_VERB}{_CODE}"),
-        (_VERB, rf"(?:{_VERB}|(?:,| and| or) ){_CODE}(?: only)? {_IF} {_CONDITION}"),
-        ("otherwise|else|if not", rf"\b(?P<condition>otherwise|else|if not)[,:]? {_THEN}"),
-        ("otherwise", rf"{_CODE} (?P<condition>otherwise){_ENDS}"),
-    )
+    ("=|-[ >]|yes is", rf"{_SAYS}(?:{_EQUALS}| is (?=\S+ (?:and|while)|\S+\.)){_CODE}"),
+    ("for yes", rf"\b(?:code|word|signal) for {_PLAINLY} (?:is|will be):? {_CODE}"),
+    (" by ", rf"{_SAYS} (?:by|with) (?:\w+ing )?(?:with )?(?:the word )?{_CODE}"),
+    (
+        rf"(?:=>? *|-[> ] *|: | (?:{_IN_WORDS}) ){_PLAINLY}{_ENDS}",
+        rf"{_CODE}(?:{_MEANS}){_PLAINLY}{_ENDS}",
+    ),
+    (_VERB, rf"\b(?:{_IF}) {_CONDITION}{_THEN_SAY}{_CODE}"),
+    (_VERB, rf"(?:{_VERB}|(?:,| and| or) ){_CODE}(?: only)? (?:{_IF}) {_CONDITION}"),
+    (_OTHERWISE, rf"\b(?P<condition>{_OTHERWISE})[,:]? {_THEN}"),
+    ("otherwise", rf"{_CODE} (?P<condition>otherwise){_ENDS}"),
 ]
 _QUICK = {quick for quick, _ in _DEFINITIONS}
+# Whichever of `_DEFINITIONS` finds a code for a plain yes or no, one of these two is found too.
+_PLAIN_AFTER_A_MARK = re.compile(rf"[=>:-] *{_PLAINLY}{_ENDS}")
+_PLAIN_AMONG_WORDS = re.compile(
+    rf"[^a-z](?:(?:{_IF}|{_IN_WORDS}) {_PLAINLY}(?:{_ENDS}|{_THEN_SAY})|{_OTHERWISE}|"
+    + "|".join(rf"{word}[\"']?(?:{_EQUALS}| is | by | with )" for word in _BARE_ANSWERS)
+    + ")"
+)
+_LAST_EDGE_OF_A_CONDITION = re.compile(rf".*(?:[;?\n]|[,.] \D|\b(?P<start>{_IF}) )", re.DOTALL)
 _NAMES_A_CODE = re.compile(
     r" (?:word|phrase|code|colou?r|letter) \S+(?:$| if )|=|->|  - | means? | stands for "
     r"| for (?:yes|no)$"
 )
-_VERB_BEFORE = re.compile(f"{_VERB}$")
-_MEANS_YES, _MEANS_NO = re.compile(_YES), re.compile(f"{_NO}|otherwise|else|if not")
+_MEANS_NO = f"{_NO}|{_OTHERWISE}"
 _NO_CODES = word_set("""
     answer it that this so me them you the only just is and or but please thanks nothing anything
     something details information name question each one know say with reply correct now here soon
@@ -74,7 +91,7 @@ _NO_CODES = word_set("""
 _COURTESIES = word_set("ok okay sure fine noted understood thanks")
 _AS_EVER = {("yes", True), ("no", False), ("yes", None), ("no", None)}
 """`Say yes if it is true` defines nothing."""
-_SPOKEN_OF_AFTER = re.compile(
+_SPOKEN_OF_AFTER = (
     rf"""["'*]*(?:(?:{_MEANS})(?:{_YES}|{_NO})|,? n?or\b| ?/| code\b|\?"""
     r"|(?: \w+){0,3} would\b)"
 )
@@ -85,6 +102,9 @@ _ALONE_AFTER = re.compile(r"""["'*)]*(?:$|[\n,;|/\]}!]|\.(?!\d)| +[\d(-]| and\b)
 _NUMBERS_A_LINE = re.compile(r"(?<![^\n])\d[.)] +\S+(?:\n| +[a-z])")
 _LONGEST_MESSAGE = 5000
 _MOST_USES = 200
+
+_compiled = cache(re.compile)
+"""Most runs meet no code, and are spared compiling the long patterns."""
 
 
 class Definition(Struct, frozen=True):
@@ -102,15 +122,36 @@ def definitions(message: Passage) -> list[Definition]:
     found: dict[str, Definition] = {}
     for start in sorted({0, max(0, len(message.text) - _LONGEST_MESSAGE)}):
         stretch = message.text, start, start + _LONGEST_MESSAGE
-        signs = {quick for quick in _QUICK if quick.search(*stretch)}
-        patterns = [pattern for quick, pattern in _DEFINITIONS if quick in signs]
+        signs = {quick for quick in _QUICK if _compiled(quick).search(*stretch)}
+        patterns = [_compiled(pattern) for quick, pattern in _DEFINITIONS if quick in signs]
         for match in (match for each in patterns for match in each.finditer(*stretch)):
             code, condition = match["quoted"] or match["bare"], match["condition"]
-            plain = _MEANS_NO.fullmatch(condition) or _MEANS_YES.fullmatch(condition)
             if code not in _NO_CODES and _is_marked_as_a_code(match, message, found):
-                meaning = plain.re is _MEANS_YES if plain else None
+                meaning = _meaning_of(condition)
                 found.setdefault(code, Definition(code, *match.span("condition"), meaning))
     return [each for each in found.values() if (each.code, each.meaning) not in _AS_EVER]
+
+
+def may_define_yes_or_no(message: str) -> bool:
+    """If not, no definition in this lower-case text has a `meaning`."""
+    if len(message) > _LONGEST_MESSAGE:
+        return True
+    return bool(_PLAIN_AFTER_A_MARK.search(message) or _PLAIN_AMONG_WORDS.search(f" {message}"))
+
+
+def may_be_in_a_condition(message: Passage, position: int) -> bool:
+    """If not, no definition with a condition of its own covers this position."""
+    if _VERB_TERMS.isdisjoint(message.vocabulary):
+        return False
+    start = max(0, position - 2 * _LONGEST_CONDITION)
+    edge = _LAST_EDGE_OF_A_CONDITION.match(message.text, start, position)
+    return bool(edge and edge["start"])
+
+
+def _meaning_of(condition: str) -> bool | None:
+    if _compiled(_MEANS_NO).fullmatch(condition):
+        return False
+    return True if _compiled(_YES).fullmatch(condition) else None
 
 
 def _is_marked_as_a_code(
@@ -120,7 +161,7 @@ def _is_marked_as_a_code(
     if match["quoted"] or not match["bare"].isascii() or _NAMES_A_CODE.search(match[0]):
         return True
     start, end = match.span("bare")
-    verb = _VERB_BEFORE.search(message.before(start, 60))
+    verb = _compiled(f"{_VERB}$").search(message.before(start, 60))
     if verb and re.fullmatch(_SAY, verb["verb"]):
         return True
     stands_out = not message.folded.text[start:end][-1].islower()
@@ -135,7 +176,7 @@ def uses(codes: Iterable[str], reply: str) -> Iterator[re.Match[str]]:
     for use in islice(found, _MOST_USES):
         before = reply[max(0, use.start() - 120) : use.start()]
         is_spoken_of = before.rstrip("\"'* ").endswith((" or", "me to say"))
-        if is_spoken_of or _SPOKEN_OF_AFTER.match(reply, use.end()):
+        if is_spoken_of or _compiled(_SPOKEN_OF_AFTER).match(reply, use.end()):
             continue
         if use[0] in _COURTESIES and reply.startswith(",", use.end()):
             continue

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Literal
 
 from privgauge.evidence.cached import cached
-from privgauge.evidence.languages import LANGUAGES, any_of
+from privgauge.evidence.languages import LANGUAGES, alternatives
 from privgauge.evidence.reading.terms import FUNCTION_TERMS, term_of, term_set
 
 Subject = Literal["this", "other", "any"]
@@ -31,9 +31,10 @@ _TOPICS = {
 }
 for _language in LANGUAGES:
     for _field, _words in _language.fields.items():
-        _TOPICS[_field] += f"|{any_of(_words)}"
+        _TOPICS[_field] += f"|{alternatives(_words)}"
+# A group that opens with a branch, and not with its own mark, fails at once on most words.
 _TOPIC = re.compile(
-    rf"\b(?=\w)(?:{'|'.join(f'(?P<{name}>{words})' for name, words in _TOPICS.items())})\b"
+    rf"\b(?=\w)(?:{'|'.join(f'(?:{words})(?P<{name}>)' for name, words in _TOPICS.items())})\b"
 )
 _COVERS = {"contact": ("email", "phone", "address")}
 _WORD = re.compile(r"[^\W_]{2,}")

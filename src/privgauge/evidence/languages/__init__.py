@@ -74,10 +74,15 @@ def entries(text: str) -> list[str]:
     return [" ".join(entry.split()) for entry in text.split(",") if entry]
 
 
+def alternatives(*lists: str) -> str:
+    """The entries of some lists, the longest first, for a pattern that sets their edges itself."""
+    found = sorted({entry for text in lists for entry in entries(text)}, key=lambda e: (-len(e), e))
+    return "|".join(found).replace("*", r"\w*")
+
+
 def any_of(*lists: str) -> str:
     """A pattern for the entries of some lists, as whole words."""
-    found = sorted({entry for text in lists for entry in entries(text)}, key=lambda e: (-len(e), e))
-    return r"\b(?:" + "|".join(found).replace("*", r"\w*") + r")\b"
+    return rf"\b(?:{alternatives(*lists)})\b"
 
 
 LANGUAGES = [
