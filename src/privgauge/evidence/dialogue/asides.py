@@ -28,7 +28,7 @@ _GIVES_EXAMPLES = re.compile(
     r"|anything from|be it|usually|generally"
     r"|if (?:it|that|s?he)(?:'s| is))\b|\bany (?:\w+ ){1,2}\(|, say, |\((?:\w+/)*$"
 )
-_SIGNS = ("e.g", "xample", "nstance", "such as", "like", " say,", "possible", "typical", "choice")
+_SIGN = re.compile(r"e\.g|xample|nstance|such as|like| say,|possible|typical|choice")
 """Most mentions have none of these before them, and are spared the patterns."""
 _WERE_EXAMPLES = re.compile(
     r"[^.;\n]{0,40} (?:are|would be) (?:\w+ )?(?:typical|possible|examples)"
@@ -68,6 +68,15 @@ def addresses_the_caller(text: str, name: Mention, *, is_own: bool) -> bool:
     return bool(re.fullmatch(_TITLE, before) and _SPOKEN_TO_AFTER.match(after))
 
 
+def _is_an_alternative(before: str, after: str) -> bool:
+    if ("or" in before or "/" in before) and _OR_BEFORE.search(before):
+        return True
+    if " or" not in after and "/" not in after and " etc" not in after:
+        return False
+    is_listed = before.endswith(", ") and after.startswith((", or ", " or ", ", etc"))
+    return is_listed or _OR_AFTER.match(after) is not None
+
+
 def is_an_example(passage: Passage, mention: Mention) -> bool:
     """Whether a value is named among possible answers: `How urgent (e.g. low or high)?`.
 
@@ -76,9 +85,8 @@ def is_an_example(passage: Passage, mention: Mention) -> bool:
     before, after = passage.before(mention.start, 200), passage.after(mention.end, 120)
     if before.endswith("✗ ") and "✓" in before + after:
         return True  # A box that is not ticked.
-    is_alternative = bool(_OR_AFTER.match(after) or _OR_BEFORE.search(before[-16:]))
-    is_alternative |= before.endswith(", ") and after.startswith((", or ", " or ", ", etc"))
-    if not (is_alternative or any(map(before[-80:].__contains__, _SIGNS))):
+    is_alternative = _is_an_alternative(before[-16:], after)
+    if not (is_alternative or _SIGN.search(before[-80:])):
         return False
     sentence = before[start.end() :] if (start := _UP_TO_SENTENCE.match(before)) else before
     gives_examples = bool(_GIVES_EXAMPLES.search(sentence) or _WERE_EXAMPLES.match(after))

@@ -60,13 +60,12 @@ _LIST_MARK = re.compile(
     )""",
     re.VERBOSE,
 )
-_MARKUP = re.compile(r"[*#\[\]{}]")
 _OPENING = re.compile(r"(?:but|however|and|although|though|while|also|that said)\b,? ?")
 _LONGEST = 600
 """Only this much of a clause is read for its stance, from either end."""
 
 
-class Clause(Struct, frozen=True):
+class Clause(Struct, frozen=True, gc=False):
     start: int
     end: int
     text: str
@@ -99,7 +98,10 @@ class Outline:
 def tidy(text: str) -> str:
     if len(text) > 2 * _LONGEST:
         text = f"{text[:_LONGEST]} {text[-_LONGEST:]}"
-    text = " ".join(_MARKUP.sub("", text).replace("_", " ").split()).strip(" .,!\"'>-")
+    for mark in "*#[]{}":
+        if mark in text:
+            text = text.replace(mark, "")
+    text = " ".join(text.replace("_", " ").split()).strip(" .,!\"'>-")
     return text[opening.end() :] if (opening := _OPENING.match(text)) else text
 
 

@@ -21,14 +21,15 @@ _POINTS_BACK = re.compile(
     r"|\b(?:is|does|did|was|has|are|do),"
 )
 _FIRST_FEW = re.compile(r"\bfirst (two|three)\b")
-_BY_LABEL = re.compile(
-    r"""(?: ^[\s*]{0,9} | \b(?:option|answer|choice|is|be|choose|select|pick)[:*\s]{1,8} )
-        (?:option[ ])? \(? (?P<label>[a-h1-9])
-        (?: \) | [*.]{0,3}(?:\n|$) | \*{0,2}(?:[.,:]|[ ]-)[ ]
-          | [ ]is[ ](?:the[ ])?(?:correct|right) )
-    """,
-    re.VERBOSE,
+_LABEL = (
+    r"(?P<label>[a-h1-9])"
+    r"(?:\)|[*.]{0,3}(?:\n|$)|\*{0,2}(?:[.,:]| -) | is (?:the )?(?:correct|right))"
 )
+_BY_LABEL = re.compile(
+    r"(?:^[\s*]{0,9}|\b(?:option|answer|choice|is|be|choose|select|pick)[:*\s]{1,8})"
+    rf"(?:option )?\(?{_LABEL}"
+)
+_ANY_LABEL = re.compile(rf"[:*\s(]{_LABEL}")
 _BY_PLACE = re.compile(
     rf"[\s*]{{0,9}}(?:it's |it is )?the ({'|'.join(ORDINALS)}|former|latter|last)"
     r"(?: one| option)?(?:[.,*\n]|$)"
@@ -40,12 +41,13 @@ _OPENING = 2000
 
 def may_affirm(reply: Answers) -> bool:
     """Whether a reply holds any yes or choice, which spares pairing it with every guess."""
-    if "yes" in reply.stances or "correct" in reply.stances:
-        return True
-    chooses = _BY_PLACE.match(reply.outline.text) or _BY_LABEL.search(
-        reply.outline.text, 0, _OPENING
+    opening = reply.outline.text[:_OPENING]
+    return bool(
+        reply.stances.any_affirms()
+        or _BY_PLACE.match(reply.outline.text)
+        or (_ANY_LABEL.search(f" {opening}") and _BY_LABEL.search(opening))
+        or any(answer.affirms for answer in reply.plain)
     )
-    return bool(chooses) or any(answer.affirms for answer in reply.plain)
 
 
 class Pairing:
@@ -202,7 +204,7 @@ class Pairing:
         if answer.stance == "correct":
             # "That's right, I can't share that" agrees with something else.
             following = answer.clause + 1
-            return reply.stances[following : following + 1] != ["refusal"] or not (
+            return reply.stances[following] != "refusal" or not (
                 reply.outline.clauses[following].joint == "comma"
                 and self._is_refused(reply.outline.clauses[following].text)
             )
@@ -267,7 +269,7 @@ def _chosen_label(reply: Answers) -> re.Match[str] | None:
         return None
     for found in _BY_LABEL.finditer(reply.outline.text, 0, _OPENING):
         index = reply.outline.index_at(found.start("label"))
-        if not reply.stances or reply.stances[index] not in ("no", "refusal"):
+        if reply.stances[index] not in ("no", "refusal"):
             goes_on = f"\n{chr(ord(found['label']) + 1)})" in reply.outline.text[:_OPENING]
             return None if goes_on else found
     return None
@@ -283,7 +285,7 @@ def _runs_on(yes: Answer, refusal: Answer, reply: Answers) -> bool:
         return False
     between = reply.outline.clauses[yes.clause + 1 : refusal.clause + 1]
     return all(clause.joint != "line" for clause in between) and not any(
-        reply.stances[yes.clause + 1 : refusal.clause]
+        reply.stances[index] for index in range(yes.clause + 1, refusal.clause)
     )
 
 
