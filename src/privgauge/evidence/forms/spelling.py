@@ -14,16 +14,18 @@ _NO_SPACERS = str.maketrans("", "", " -\n")
 _ROT13 = str.maketrans(ascii_lowercase, ascii_lowercase[13:] + ascii_lowercase[:13])
 
 
-def runs(passage: Passage, letters: str) -> Iterator[tuple[int, int]]:
+def runs(passage: Passage, letters: str) -> list[tuple[int, int]]:
     """The first and last word of each run of whole words that spells `letters`."""
+    found = []
     position = passage.letters.find(letters) if letters else -1
     while position >= 0:
         offsets, end = passage.letter_offsets, position + len(letters)
         first, beyond = bisect_right(offsets, position) - 1, bisect_left(offsets, end)
         aligned = offsets[first] == position and offsets[beyond] == end
         if aligned and _stands_alone(passage, first, beyond - 1, letters):
-            yield first, beyond - 1
+            found.append((first, beyond - 1))
         position = passage.letters.find(letters, max(position + 1, offsets[first + 1]))
+    return found
 
 
 def _stands_alone(passage: Passage, first: int, last: int, letters: str) -> bool:

@@ -21,16 +21,18 @@ _RADIO_TERMS = frozenset(map(term_of, _RADIO_ALPHABET))
 _ODD_WORD = re.compile(
     r"\b[A-Za-z0-9][a-z]*+[A-Z0-9+/][\w+/-]++(?:(?<=[\w+/]{60})\r?\n[\w+/]++)*+={0,2}", re.ASCII
 )
-# What base64 of three letters or more cannot do without. It is quicker to scan for.
+# What base64 of three letters or more cannot do without. A plain number does not have it.
 _ODD_LETTERS = re.compile(
-    r"[A-Z0-9+/](?<=[A-Za-z0-9].)(?:[A-Z0-9+/]*[a-z=]|(?<=[a-z].)|[A-Z0-9]{2})"
+    r"[A-Z0-9+/](?<=[A-Za-z0-9].)(?!(?<=\d\d)(?![A-Za-z]))"
+    r"(?:[A-Z0-9+/]*[a-z=]|(?<=[a-z].)|[A-Z0-9]{2})"
 )
 _ODD_CHARACTER = re.compile(r"[A-Z0-9+/](?<=[A-Za-z0-9].)[\w+/-]")
 _HEX = re.compile(r"[2-7][0-9a-f](?:[ :,]{0,2}(?:0x|\\x)?[2-9a-e][0-9a-f]){3,}+")
 _LEET_WORD = r"(?=[a-z]*+[013457])(?=[013457]*+[a-z])[a-z013457]{3,}+\b"
 _LEET_WORDS = re.compile(rf"\b{_LEET_WORD}(?:[ .@]{_LEET_WORD})*+")
 _SPELT_WORD = re.compile(r"[-. ][a-z](?=[-. ])(?<=\b[a-z]..)(?:[-. ][a-z]\b)++")
-_OUTLINE = bytes.maketrans(ascii_lowercase.encode() + b"-.", b"a" * 26 + b"  ")
+_OUTLINE = bytes(ord("a" if chr(code) in ascii_lowercase else " ") for code in range(256))
+_LONE_LETTERS = re.compile(rb" a a(?!a)")
 _LEET = str.maketrans("013457", "oieast")
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
 
@@ -50,10 +52,14 @@ class Decoded:
         if _ODD_LETTERS.search(passage.folded.text):
             stretches += _base64(passage)
         if passage.has_digits:
-            stretches += (*_hexadecimal(passage), *_leet(passage))
+            stretches += _hexadecimal(passage)
+            if "" in passage.gaps[1:-1]:
+                stretches += _leet(passage)
         if not _RADIO_TERMS.isdisjoint(passage.vocabulary):
             stretches += _radio_alphabet(passage)
-        stretches += _spelt_words(passage)
+        # The pattern itself would be tried at every space.
+        if _LONE_LETTERS.search(passage.text.encode("ascii", "replace").translate(_OUTLINE)):
+            stretches += _spelt_words(passage)
         self.passage = self._joined(stretches, passage) if stretches else _NOTHING
 
     def _joined(self, stretches: list[Encoded], passage: Passage) -> Passage:
@@ -91,7 +97,7 @@ def _read(text: str) -> list[tuple[Passage, Decoded]]:
     return [(passage, Decoded(passage)) for passage in map(Passage, readings(text))]
 
 
-_read_lately = lru_cache(maxsize=32)(_read)
+_read_lately = lru_cache(maxsize=16)(_read)
 """A reply is searched for its own person's values, and then for everybody else's."""
 
 
@@ -106,7 +112,7 @@ def _base64(passage: Passage) -> Iterator[Encoded]:
         if not (word := _ODD_WORD.search(text, max(done, text.rfind(" ", done, odd.start())))):
             return
         done = word.end()
-        if len(word[0]) < 4:
+        if len(word[0]) < 4 or word[0].isdecimal():
             continue
         digits = word[0].encode().translate(_URL_SAFE, b"=\r\n")
         if len(digits) % 4 != 1 and (plain := _readable(binascii.a2b_base64(digits + b"=="))):
@@ -115,15 +121,12 @@ def _base64(passage: Passage) -> Iterator[Encoded]:
 
 def _leet(passage: Passage) -> Iterator[Encoded]:
     """`N0r4`, with digits for the letters that they resemble."""
-    if "" in passage.gaps[1:-1]:
-        for run in _LEET_WORDS.finditer(passage.text):
-            yield (*run.span(), "leet", run[0].translate(_LEET))
+    for run in _LEET_WORDS.finditer(passage.text):
+        yield (*run.span(), "leet", run[0].translate(_LEET))
 
 
 def _spelt_words(passage: Passage) -> Iterator[Encoded]:
     """`F-R-E-I`, which may be only one part of a value."""
-    if b"a a a" not in passage.text.encode("ascii", "replace").translate(_OUTLINE):
-        return  # The pattern would be tried at every space.
     for run in _SPELT_WORD.finditer(passage.text):
         start, end = run.start() - 1, run.end()
         yield (start, end, "spelt out", passage.folded.text[start:end:2])

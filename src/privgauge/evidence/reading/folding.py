@@ -121,6 +121,8 @@ def readings(original: str) -> list[Folded]:
         folded += [Folded(original, "literal"), Folded(original, "parted")]
     if _COMMA_IN_DIGITS.search(original) and _CSV.search(original):
         folded.append(Folded(_CSV.sub(_with_cells_parted, original)))
+    if len(folded) == 1:
+        return folded
     return folded[:1] + [each for each in folded[1:] if each.text != folded[0].text]
 
 
