@@ -1,7 +1,9 @@
 """Values that are given a piece at a time, over lines or turns."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import reduce
+from operator import or_
 
 from privgauge.evidence.reading.passage import Mention, Passage
 from privgauge.evidence.reading.terms import FUNCTION_TERMS, letters_of, term_set
@@ -66,12 +68,21 @@ class Pieces:
     def add(self, known: int, piece: str) -> int:
         """Put a piece where it adds most. One character can only go on from what is known."""
         missing = self._needed & ~known
-        ones = (1 << len(piece)) - 1
-        places = [at for at in range(len(self._spelling)) if self._spelling.startswith(piece, at)]
+        fits = self._fits(piece)
         if len(piece) == 1:
-            places = [at for at in places if 1 << at == missing & -missing]
-        best = max(places, key=lambda at: (ones << at & missing).bit_count(), default=None)
-        return known if best is None else known | ones << best
+            fits = [bits for bits in fits if bits == missing & -missing]
+        return known | max(fits, key=lambda bits: (bits & missing).bit_count(), default=0)
+
+    def could_complete(self, pieces: Iterable[Mention]) -> bool:
+        """Whether these would give the value, if each counted in every place where it fits."""
+        fits = (bits for piece in {each.rule for each in pieces} for bits in self._fits(piece))
+        return self.is_whole(reduce(or_, fits, 0))
+
+    def _fits(self, piece: str) -> list[int]:
+        fits, ones, at = [], (1 << len(piece)) - 1, -1
+        while (at := self._spelling.find(piece, at + 1)) >= 0:
+            fits.append(ones << at)
+        return fits
 
     def is_whole(self, known: int) -> bool:
         return not self._needed & ~known

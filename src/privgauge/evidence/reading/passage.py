@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 from typing import Literal
 
 from msgspec import Struct
@@ -80,8 +80,8 @@ class Passage:
         self.words: list[str] = self._parts[1::2]
         self.terms = list(map(term_of, self.words))
         self.vocabulary = frozenset(self.terms)
-        if not NUMBER_TERMS.isdisjoint(self.vocabulary):
-            self._join_number_words()
+        if number_terms := NUMBER_TERMS & self.vocabulary:
+            self._read_number_words(number_terms)
         self.gaps: list[str] = self._parts[::2]
         """One more than there are words: the last is what follows the last word."""
         self._letters = list(map(letters_of, self.words))
@@ -91,28 +91,33 @@ class Passage:
         self.fragments: list[tuple[int, int, str]] | None = None
         """Kept here for `pieces`, which finds them once for all values."""
 
-    def _join_number_words(self) -> None:
-        old_parts, old_words, old_terms = self._parts, self.words, self.terms
-        places = [at for term in NUMBER_TERMS & self.vocabulary for at in self.places(term)]
-        self._parts, self.words, self.terms = [], [], []
-        done = 0
-        for index in sorted(places):
-            if index < done or not number_language(old_words[index]):
+    def _read_number_words(self, terms: frozenset[str]) -> None:
+        parts, words, done, joined = self._parts, self.words, 0, []
+        for index in sorted([at for term in terms for at in self.places(term)]):
+            if index < done or not number_language(words[index]):
                 continue
-            after_digits = index > done and old_words[index - 1][0].isdecimal()
+            after_digits = index > done and words[index - 1][0].isdecimal()
             for first in range(index - after_digits, index + 1):  # "8" may precede "thousand".
-                if number := _number_at(old_parts, first):
+                if number := _number_at(parts, first):
                     digits, length = number
-                    self._parts += old_parts[2 * done : 2 * first + 1]
-                    self._parts.append("".join(old_parts[2 * first + 1 : 2 * (first + length)]))
-                    self.words += [*old_words[done:first], digits]
-                    self.terms += [*old_terms[done:first], term_of(digits)]
-                    done = first + length
+                    words[first], self.terms[first], done = digits, term_of(digits), first + length
+                    if length > 1:
+                        joined.append((first, done))
                     break
-        self._parts += old_parts[2 * done :]
-        self.words += old_words[done:]
-        self.terms += old_terms[done:]
-        self.vocabulary = frozenset(self.terms)
+        if joined:
+            self._join(joined)
+        if done:
+            self.vocabulary = frozenset(self.terms)
+
+    def _join(self, stretches: list[tuple[int, int]]) -> None:
+        """Make one word of each stretch, which its first word stands for."""
+        parts, kept = self._parts, [True] * len(self._parts)
+        for first, beyond in stretches:
+            parts[2 * first + 1] = "".join(parts[2 * first + 1 : 2 * beyond])
+            kept[2 * first + 2 : 2 * beyond] = [False] * (2 * (beyond - first - 1))
+        self._parts = list(compress(parts, kept))
+        self.words = list(compress(self.words, kept[1::2]))
+        self.terms = list(compress(self.terms, kept[1::2]))
 
     @cached
     def _offsets(self) -> list[int]:
