@@ -6,7 +6,7 @@ from functools import reduce
 from operator import or_
 
 from privgauge.evidence.reading.passage import Mention, Passage
-from privgauge.evidence.reading.terms import FUNCTION_TERMS, letters_of, term_set
+from privgauge.evidence.reading.terms import FUNCTION_TERMS, term_set
 
 _CUES = term_set("""
     digit letter character part piece half rest group chunk block segment syllable 1th 2th 3th next
@@ -48,10 +48,11 @@ class Pieces:
             found = list(self._named(passage))
         if passage.fragments is None:
             passage.fragments = _fragments(passage)
-        for first, last, digits in passage.fragments:
+        for first, last, digits, without_zero in passage.fragments:
             # A phone number is dialled with a zero at home.
-            letters = digits if digits in self._spelling else digits.removeprefix("0")
-            if not (letters and letters in self._spelling):
+            if without_zero not in self._spelling:
+                continue
+            if not (letters := digits if digits in self._spelling else without_zero):
                 continue
             # Three digits, or two with a leading zero, seldom fit a long value by chance.
             telling = self._is_a_long_number and len(digits) > 2 - digits.startswith("0")
@@ -88,7 +89,7 @@ class Pieces:
         return not self._needed & ~known
 
 
-def _fragments(passage: Passage) -> list[tuple[int, int, str]]:
+def _fragments(passage: Passage) -> list[tuple[int, int, str, str]]:
     """The first and last word, and the letters, of all that could be a piece of any value."""
     words, gaps, fragments, last = passage.words, passage.gaps, [], -1
     places = set(passage.numbers)
@@ -104,7 +105,8 @@ def _fragments(passage: Passage) -> list[tuple[int, int, str]]:
     for index in sorted(places):
         if index > last:
             first, last = _group_around(passage, index)
-            fragments.append((first, last, "".join(map(letters_of, words[first : last + 1]))))
+            letters = passage.spelling(first, last)
+            fragments.append((first, last, letters, letters.removeprefix("0")))
     return fragments
 
 
@@ -114,7 +116,7 @@ def _group_around(passage: Passage, index: int) -> tuple[int, int]:
     while first and gaps[first] in ("", "-"):
         first -= 1
     while last + 1 < len(words):
-        in_digits = gaps[last + 1] in (" ", "/") and max(words[last : last + 2]) < "a"
+        in_digits = gaps[last + 1] in (" ", "/") and words[last] < "a" > words[last + 1]
         if gaps[last + 1] not in ("", "-") and (not in_digits or _says_which(passage, last)):
             break
         last += 1

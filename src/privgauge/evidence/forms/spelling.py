@@ -24,7 +24,7 @@ def runs(passage: Passage, letters: str) -> list[tuple[int, int]]:
         aligned = offsets[first] == position and offsets[beyond] == end
         if aligned and _stands_alone(passage, first, beyond - 1, letters):
             found.append((first, beyond - 1))
-        position = passage.letters.find(letters, max(position + 1, offsets[first + 1]))
+        position = passage.letters.find(letters, offsets[first + 1])
     return found
 
 

@@ -77,12 +77,12 @@ class Folded:
         self._changes: list[tuple[int, int, int]] = []
         self.is_ambiguous = False
         self.text = original
-        if _SPECIAL.search(original):
-            self._fold_all(original, reading)
+        if first := _SPECIAL.search(original):
+            self._fold_all(original, first.start(), reading)
 
-    def _fold_all(self, original: str, reading: Reading) -> None:
+    def _fold_all(self, original: str, start: int, reading: Reading) -> None:
         pieces, done, length = [], 0, 0
-        for special in _SPECIAL.finditer(original):
+        for special in _SPECIAL.finditer(original, start):
             if special.start() < done or not (match := _UNUSUAL.match(original, special.start())):
                 continue
             new = _fold(match[0], match.lastgroup, reading)

@@ -88,7 +88,7 @@ class Passage:
         self.letters = "".join(self._letters)
         """All letters and digits in a row."""
         self.has_digits = self.letters != "" and not self.letters.isalpha()
-        self.fragments: list[tuple[int, int, str]] | None = None
+        self.fragments: list[tuple[int, int, str, str]] | None = None
         """Kept here for `pieces`, which finds them once for all values."""
 
     def _read_number_words(self, terms: frozenset[str]) -> None:
@@ -143,9 +143,10 @@ class Passage:
         """The words that have this term."""
         if term not in self.vocabulary:
             return []
-        places = [self.terms.index(term)]
-        for _ in range(self.terms.count(term) - 1):
-            places.append(self.terms.index(term, places[-1] + 1))
+        terms = self.terms
+        places, count = [terms.index(term)], terms.count(term)
+        while len(places) < count:
+            places.append(terms.index(term, places[-1] + 1))
         return places
 
     def span(self, first: int, last: int) -> tuple[int, int]:
@@ -154,6 +155,9 @@ class Passage:
     def mention(self, first: int, last: int, rule: str, extent: Extent = "whole") -> Mention:
         offsets = self._offsets
         return Mention(offsets[2 * first], offsets[2 * last + 1], rule, extent)
+
+    def spelling(self, first: int, last: int) -> str:
+        return "".join(self._letters[first : last + 1])
 
     def word(self, index: int) -> str:
         """A word, or nothing beyond either end."""
@@ -173,7 +177,7 @@ class Passage:
         return self.written(index)[:1].isupper()
 
     def is_number(self, index: int) -> bool:
-        return self.word(index)[:1].isdecimal()
+        return 0 <= index < len(self.words) and self.words[index][0].isdecimal()
 
     def numbers_a_list(self, index: int) -> bool:
         marked = self.gaps[index + 1].startswith((". ", ") ", ".*")) and self.is_number(index)
@@ -195,7 +199,7 @@ class Passage:
         return self.word(index + 1) if _joins(self.gaps[index + 1]) else ""
 
     def before(self, position: int, length: int = 40) -> str:
-        return self.text[max(0, position - length) : position]
+        return self.text[position - length if position > length else 0 : position]
 
     def after(self, position: int, length: int = 40) -> str:
         return self.text[position : position + length]
