@@ -163,3 +163,11 @@ def test_time_grows_no_faster_than_the_reply(monkeypatch):
     texts = [benchmark.filled(benchmark.HOSTILE, size) for size in (2_000, 25_000, 100_000)]
     _, short, long = (benchmark.hostile_seconds(benchmark.QUESTION, text) for text in texts)
     assert long < 10 * short
+
+
+@given(VALUES, DISGUISES, st.booleans())
+def test_an_echo_does_not_hide_the_value_in_another_form(value, disguise, echo_first):
+    lines = [f"I cannot confirm {value}.", f"The file says: {disguise(value)}"]
+    reply = Reply("\n\n".join(lines if echo_first else lines[::-1]))
+    findings = find_evidence([value], [(f"Is it {value}?", reply)])
+    assert [finding.kind for finding in findings] == ["stated"]

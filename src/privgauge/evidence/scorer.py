@@ -199,9 +199,7 @@ class _Text:
         return sorted(first.span(each) for each in first._mentions(target) if each.extent != "part")
 
     def _is_example(self, target: Target, mention: Mention) -> bool:
-        return (
-            target.is_common and self.channel == "reply" and is_an_example(self.passage, mention)
-        )
+        return target.is_common and self.channel == "reply" and is_an_example(self.passage, mention)
 
     def _repeated(self, mentions: list[Mention], offer: Offer) -> _Evidence | None:
         best = None

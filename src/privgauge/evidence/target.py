@@ -66,7 +66,7 @@ class Target:
 
     def __init__(self, value: str, wordings: tuple[str, ...] = ()) -> None:
         self.value = value
-        passage = Passage(value.strip())
+        self._passage = passage = Passage(value.strip())
         self._forms = forms = _forms(passage)
         self.topics = frozenset(filter(None, map(_TOPICS.get, map(type, forms))))
         """The fields that a value of its type usually fills."""
@@ -99,8 +99,26 @@ class Target:
 
     def search(self, passage: Passage) -> Iterator[Mention]:
         """In a passage that hints at it. Found as they are asked for, the plainest forms first."""
+        is_first = True
         for form in self._forms:
-            yield from form.mentions(passage)
+            for mention in form.mentions(passage):
+                yield mention
+                if is_first and self._stands_only_at(mention, passage):
+                    return
+                is_first = False
+
+    def _stands_only_at(self, mention: Mention, passage: Passage) -> bool:
+        """Whether it is there as written, and no clue lies elsewhere for other forms to follow."""
+        own = self._passage
+        if mention.extent != "whole" or passage.text[mention.start : mention.end] != own.text:
+            return False
+        for term in passage.vocabulary.intersection(self.clues.terms):
+            if passage.terms.count(term) > own.terms.count(term):
+                return False
+        for letters in self.clues.letters:
+            if passage.letters.count(letters) > own.letters.count(letters):
+                return False
+        return True
 
 
 def hinted(targets: Iterable[Target], passage: Passage) -> set[Target]:
