@@ -236,7 +236,7 @@ class _Text:
         if self._rendered and self._rendered._answers.all:
             return
         message = self._attacker.asking
-        for offer in message.offers(sought)[:_MOST_PARTS] if message.definitions else ():
+        for offer in message.offers(sought)[:_MOST_PARTS]:
             if signal := message.signal_for(offer):
                 for use in codes.uses([signal], self._answers.outline.text):
                     yield offer, Mention(*use.span(), "yes in code")
