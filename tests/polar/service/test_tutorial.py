@@ -63,7 +63,7 @@ def test_it_leads_from_a_table_to_a_failing_gate_and_a_passing_one(tmp_path, mon
                     printed += finished.out
                 case _:
                     pytest.fail(f"this test cannot run {words}")
-    assert statuses == [0, 0, 1] + [0] * 8
+    assert statuses == [0, 0, 1] + [0] * 6
     for shown in blocks("text"):
         assert re.search(re.escape(shown).replace("…", ".+"), printed), shown
     assert "Privacy is lowest under S3 role confusion" in printed
