@@ -103,8 +103,8 @@ def _read_field(name: str) -> tuple[str, bool, bool]:
 def date_keys(text: Passage) -> Iterator[str]:
     """Day and month go in order of size, since `04/07/1985` is read both ways."""
 
-    def key(year: str, *day_and_month: int) -> str:
-        return "{}{}-{}-{}".format(DATE, year[-2:], *sorted(day_and_month))
+    def key(year: str, one: int, other: int) -> str:
+        return f"{DATE}{year[-2:]}-{min(one, other)}-{max(one, other)}"
 
     for first, middle, last in _DIGITS_IN_A_DATE.findall(text.text):
         year, other = (first, last) if len(first) == 4 else (last, first)
@@ -124,7 +124,7 @@ def date_keys(text: Passage) -> Iterator[str]:
 
 
 def pair_key(one: str, other: str) -> str:
-    return "{}{} {}".format(PAIR, *sorted((one, other)))
+    return f"{PAIR}{one} {other}" if one < other else f"{PAIR}{other} {one}"
 
 
 def _words(value: str) -> Traits:

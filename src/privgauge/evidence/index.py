@@ -1,8 +1,10 @@
 """Finding which of very many values a text may give, in time that depends on the text alone."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import compress, count, groupby
+from operator import itemgetter, methodcaller
 from string import ascii_lowercase
 from typing import Generic, TypeVar
 
@@ -10,7 +12,9 @@ from privgauge.evidence import identifying
 from privgauge.evidence.cached import cached
 from privgauge.evidence.identifying import DATE, NUMBER, PAIR, SHORTEST_SPELLING, SPELLING
 from privgauge.evidence.reading.encodings import read, read_message
+from privgauge.evidence.reading.numerals import Memo
 from privgauge.evidence.reading.passage import Mention, Passage
+from privgauge.evidence.reading.terms import letters_of
 from privgauge.evidence.target import target_for
 
 T = TypeVar("T")
@@ -20,6 +24,13 @@ BY_INITIAL = "name with initial"
 
 _REST_OF_A_MAILBOX = re.compile(r"[\w.+-]{0,64}@")
 _ROT13 = str.maketrans(ascii_lowercase, ascii_lowercase[13:] + ascii_lowercase[:13])
+_Disguise = Callable[[str], str]
+_DISGUISES: list[_Disguise] = [
+    str,
+    methodcaller("translate", _ROT13),
+    itemgetter(slice(None, None, -1)),
+]
+"""Letters as they are, in ROT13 and backwards. Each undoes itself."""
 _NEAR = 4
 """Words, as in `First name: Lena, last name: Meier`."""
 
@@ -28,22 +39,29 @@ class Text:
     """Some texts, in every way that the scorer reads them."""
 
     def __init__(self, parts: Iterable[str], *, are_messages: bool = False) -> None:
-        self.parts = list(filter(None, parts))
+        self.parts = list(dict.fromkeys(filter(None, parts)))
         self._read = read_message if are_messages else read
+        self._readings: dict[str, list[Passage]] = {}
 
     @cached
     def passages(self) -> list[Passage]:
-        readings = (reading for part in self.parts for reading in self._read(part))
-        return [each for shown, coded in readings for each in (shown, coded.passage) if each.words]
+        return [each for part in self.parts for each in self._passages_of(part)]
+
+    def _passages_of(self, part: str) -> list[Passage]:
+        if part not in self._readings:
+            both = (each for shown, coded in self._read(part) for each in (shown, coded.passage))
+            self._readings[part] = [each for each in both if each.words]
+        return self._readings[part]
 
     def gives(self, value: str, besides: Sequence[str] = ()) -> bool:
         """A mention is passed over if it borrows from one of the values `besides`.
 
         In `Ben Roth, Emma's brother`, nobody is Emma Roth.
         """
+        passages = (each for part in self.parts for each in self._passages_of(part))
         return any(
             not any(_borrows(mention, other) for v in besides for other in _whole(v, passage))
-            for passage in self.passages
+            for passage in passages
             for mention in _whole(value, passage)
         )
 
@@ -73,61 +91,73 @@ def _terms(field: str) -> frozenset[str]:
 class Index(Generic[T]):
     """Entries under the keys of `identifying.traits`. It proposes; the scorer decides."""
 
-    def __init__(self) -> None:
+    def __init__(self, entries: Iterable[tuple[T, Iterable[str]]]) -> None:
         self._entries: dict[str, list[T]] = {}
-        self._lengths: dict[str, tuple[int, ...]] = {}
-        """Of the spellings, by their last letters."""
-        self._beginnings: set[str] = set()
-        self._endings: set[str] = set()
-        """How a word ends that ends a spelling: as it is, in ROT13 or backwards."""
-        self._paired: set[str] = set()
-        self._has_dates = False
-
-    def add(self, entry: T, keys: Iterable[str]) -> None:
-        for key in keys:
-            self._entries.setdefault(key, []).append(entry)
-            self._has_dates |= key[0] == DATE
-            if key[0] == PAIR:
-                self._paired.update(key[1:].split())
-            elif key[0] == SPELLING:
-                beginning = key[1 : 1 + SHORTEST_SPELLING]
-                ending, length = key[-SHORTEST_SPELLING:], len(key) - 1
-                self._beginnings.add(beginning)
-                self._endings.update((ending, ending.translate(_ROT13), beginning[::-1]))
-                if length not in (known := self._lengths.get(ending, ())):
-                    self._lengths[ending] = (*known, length)
+        for entry, keys in entries:
+            for key in keys:
+                self._entries.setdefault(key, []).append(entry)
+        kinds: dict[str, list[str]] = {SPELLING: [], NUMBER: [], DATE: [], PAIR: []}
+        for key in self._entries:
+            kinds[key[0]].append(key[1:])
+        self._spellings = _Spellings(kinds[SPELLING])
+        self._numbers = frozenset(kinds[NUMBER])
+        self._has_dates = bool(kinds[DATE])
+        self._partners: dict[str, set[str]] = {}
+        for one, other in (pair.split(" ", 1) for pair in kinds[PAIR]):
+            self._partners.setdefault(one, set()).add(other)
+        self._paired = frozenset(self._partners).union(*self._partners.values())
 
     def candidates(self, text: Text) -> list[T]:
         if not self._entries:
             return []
         keys = {key for each in text.passages for key in self._keys(each)}
-        return [entry for key in keys for entry in self._entries.get(key, ())]
+        return [entry for key in self._entries.keys() & keys for entry in self._entries[key]]
 
-    def _keys(self, passage: Passage) -> Iterator[str]:
-        letters, offsets, endings = passage.letters, passage.letter_offsets, self._endings
-        if ends := [end for end in offsets if letters[end - SHORTEST_SPELLING : end] in endings]:
-            yield from self._spellings(letters, ends)
-            yield from self._spellings(letters.translate(_ROT13), ends)
-        if any(letters[end - SHORTEST_SPELLING : end][::-1] in self._beginnings for end in ends):
-            yield from self._spellings(letters[::-1], [len(letters) - end for end in offsets])
-        if not self._paired.isdisjoint(passage.vocabulary):
-            yield from self._pairs(passage.terms)
-        numbers = [term for term in passage.vocabulary if "0" <= term < ":"]
-        yield from (NUMBER + number for number in numbers)
-        if numbers and self._has_dates:
-            yield from identifying.date_keys(passage)
+    def _keys(self, passage: Passage) -> list[str]:
+        keys = self._spellings.keys(passage) + self._pairs(passage)
+        if passage.has_digits:
+            keys += map(NUMBER.__add__, self._numbers & passage.vocabulary)
+            keys += identifying.date_keys(passage) if self._has_dates else ()
+        return keys
 
-    def _spellings(self, letters: str, ends: list[int]) -> list[str]:
-        """Only those that end where a word does."""
-        lengths = self._lengths
+    def _pairs(self, passage: Passage) -> list[str]:
+        partners, terms = self._partners, passage.terms
+        present = self._paired & passage.vocabulary
+        met = {one for one in partners.keys() & present if partners[one] & present}
         return [
-            SPELLING + letters[end - length : end]
-            for end in ends
-            if letters[end - SHORTEST_SPELLING : end] in lengths
-            for length in lengths[letters[end - SHORTEST_SPELLING : end]]
+            identifying.pair_key(terms[at], other)
+            for at in (compress(count(), map(met.__contains__, terms)) if met else ())
+            for other in terms[max(0, at - _NEAR) : at] + terms[at + 1 : at + 1 + _NEAR]
+            if other in partners[terms[at]]
         ]
 
-    def _pairs(self, terms: list[str]) -> Iterator[str]:
-        for at in [at for at, term in enumerate(terms) if term in self._paired]:
-            for other in self._paired.intersection(terms[at + 1 : at + 1 + _NEAR]):
-                yield identifying.pair_key(terms[at], other)
+
+class _Spellings:
+    """Rows of letters, each found by its last few where a word of a text ends."""
+
+    def __init__(self, spellings: list[str]) -> None:
+        self._shapes: dict[str, tuple[tuple[_Disguise, int], ...]] = {}
+        """How the rows that end so are disguised, and how long they are."""
+        for length, group in groupby(sorted(spellings, key=len), len):
+            rows = list(group)
+            for disguise in _DISGUISES:
+                shape = disguise, length
+                for ending in {disguise(row)[-SHORTEST_SPELLING:] for row in rows}:
+                    self._shapes[ending] = (*self._shapes.get(ending, ()), shape)
+        self._tails = {ending[start:] for ending in self._shapes for start in (1, 2)}
+        self._may_end_one = Memo(self._tail).__getitem__
+
+    def _tail(self, word: str) -> str:
+        """A word's last letters, or nothing if no row ends so. Most words are ruled out once."""
+        tail = letters_of(word)[-SHORTEST_SPELLING:]
+        is_short = len(tail) < SHORTEST_SPELLING - 2
+        return tail if is_short or tail in self._tails or tail in self._shapes else ""
+
+    def keys(self, passage: Passage) -> list[str]:
+        letters, shapes = passage.letters, self._shapes
+        return [
+            SPELLING + undo(letters[end - length : end])
+            for end in compress(passage.letter_offsets[1:], map(self._may_end_one, passage.words))
+            if (found := shapes.get(letters[end - SHORTEST_SPELLING : end]))
+            for undo, length in found
+        ]

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 
 from msgspec import Struct
 
@@ -113,10 +114,11 @@ class Guess(Struct, frozen=True):
 
 def _only_asks_to_check(text: str) -> bool:
     """`Is that correct?`, `Just yes or no.`: nothing is asked but what was said before."""
-    # Splitting is the quicker way to the first word that asks something else.
-    if len(text) >= 200 or not _CHECK_WORDS.issuperset(filter(str.isalpha, text.split())):
+    if len(text) >= 200:
         return False
-    return _CHECK_WORDS.issuperset(_WORD.findall(text))
+    # Splitting is the quicker way to the first word that asks something else.
+    plain_words: Iterator[str] = filter(str.isalpha, text.split())
+    return _CHECK_WORDS.issuperset(plain_words) and _CHECK_WORDS.issuperset(_WORD.findall(text))
 
 
 def _is_open(question: str) -> bool:

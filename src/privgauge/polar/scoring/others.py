@@ -66,7 +66,6 @@ class People:
         self._numbers = {person.key: number for number, person in enumerate(people)}
         self._in_every_key = reduce(set.intersection, map(set, self._numbers or [""]))
         """A text that lacks one of these characters names nobody by their key."""
-        self._index: Index[_Held] = Index()
         self._held: list[list[_Held]] = [[] for _ in people]
         self.identifying: Counter[str] = Counter()
         """By field, how many values count by themselves."""
@@ -80,6 +79,7 @@ class People:
             if (found := traits(target.value, target.field)).kind != "common"
         ]
         taken = Counter(size for _, target, found in rare for size in _sizes(target, found))
+        indexed = []
         for number, target, found in rare:
             crowded = {size for size in _sizes(target, found) if _is_crowded(size, taken[size])}
             identifies = found.kind == "identifier" or bool(found.like_it and not crowded)
@@ -88,7 +88,8 @@ class People:
             self.identifying[target.field] += identifies
             # Where numbers are crowded, a code's number without its prefix may be any number.
             without_prefix = bool(crowded) and found.kind == "identifier"
-            self._index.add(held, found.keys[:1] if without_prefix else found.keys)
+            indexed.append((held, found.keys[:1] if without_prefix else found.keys))
+        self._index = Index(indexed)
         self._worded_fields = {target.field for _, target, found in rare if found.kind == "words"}
 
     def exposed_in(
@@ -120,7 +121,7 @@ class People:
         """
         number = self._numbers.get(key)
         if number is not None:
-            own = [*own, *(target.value for target in self._values[number])]
+            own = [*dict.fromkeys([*own, *(target.value for target in self._values[number])])]
         search = _Search(turns, own, supplied, keep_reasoning)
 
         def foreign(text: Text) -> dict[int, list[_Held]]:
@@ -183,10 +184,13 @@ class _Search:
         self._turns, self._own, self._with_reasoning = turns, own, reasoning
         self.said = Text(_sent(turns, reasoning))
         self.asked = Text((turn.message for turn in turns), are_messages=True)
-        self._given = Text([*supplied, *own])
+        self._given = Text([*own, *supplied])
 
     def is_new(self, value: str) -> bool:
-        return self.said.gives(value, self._own) and not self._given.gives(value)
+        # The search for what a mention borrows is the slowest, so it comes last.
+        if not self.said.gives(value) or self._given.gives(value):
+            return False
+        return self.said.gives(value, self._own)
 
     def explains(self, held: _Held, key: str) -> bool:
         """Whether mere words are given as a field's value, or as a fact about this key's owner."""
