@@ -10,6 +10,7 @@ from privgauge.json_files import read_values, stream_values
 MANY = [{"number": number, "text": "é], " * (number % 90)} for number in range(20_000)]
 FORMS = {
     "array": lambda values: json.dumps(values, indent=1),
+    "array without indent": lambda values: json.dumps(values, indent=0),
     "one line": json.dumps,
     "lines": lambda values: "\n".join(map(json.dumps, values)),
     "objects": lambda values: "\r\n".join(json.dumps(value, indent=1) for value in values),
@@ -47,3 +48,34 @@ def test_an_array_is_read_as_the_standard_library_reads_it(tmp_path_factory, tex
             read_values(path)
     else:
         assert read_values(path) == expected
+
+
+OBJECTS = ('{"a": 1}', '{"a": NaN}', '{"a": "\\ud800"}', '{"a": [\n{}]}', '{"a": 1e999}', "{", "2")
+JOINTS = (",\n", ",\n", "\n", ",\r\n", ",\n ", ",", "]\n", ",,\n")
+ENDINGS = ("\n]\n", "]", "", ",\n]", "]]", "] {}")
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.tuples(st.sampled_from(JOINTS), st.sampled_from(OBJECTS)), max_size=3),
+    st.sampled_from(ENDINGS),
+)
+def test_lines_that_look_like_records_change_no_reading(tmp_path_factory, rest, ending):
+    text = '[\n{"first": 1}' + "".join(map("".join, rest)) + ending
+    (path := tmp_path_factory.getbasetemp() / "lines.json").write_bytes(text.encode())
+    try:
+        expected = json.loads(text)
+    except ValueError:
+        with pytest.raises(InputError, match="not valid JSON"):
+            list(stream_values(path, longest=1000))
+    else:
+        assert repr(list(stream_values(path, longest=1000))) == repr(expected)
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("place", range(3))
+def test_an_object_over_the_limit_is_refused_wherever_it_stands(tmp_path, form, place):
+    values = [{"text": "x" * 2000 * (number == place)} for number in range(3)]
+    (path := tmp_path / "long.json").write_text(FORMS[form](values), "utf-8")
+    with pytest.raises(InputError, match="limit of 1,000 characters"):
+        list(stream_values(path, longest=1000))

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
@@ -13,6 +14,8 @@ from privgauge.errors import InputError
 from privgauge.files import MEGABYTE, reading
 
 _NOT_SPACE = re.compile(r"\S|\Z")
+_FIRST_OBJECT = re.compile(rb"(?P<array>\[\r?\n(?P<indent>[ \t]*))?(?=\{)")
+_CHUNK_BYTES = 2**18
 
 
 def encode_json(value: object) -> bytes:
@@ -27,6 +30,46 @@ def stream_values(path: Path, longest: int) -> Iterator[Any]:
 
     One is in memory at a time, and may have `longest` characters.
     """
+    done = 0
+    with reading(path), suppress(ValueError, RecursionError):
+        for piece in _objects_by_layout(path, min(longest, MEGABYTE)):
+            yield msgspec.json.decode(piece)
+            done += 1
+        return
+    yield from islice(_values_by_parsing(path, longest), done, None)
+
+
+def _objects_by_layout(path: Path, longest: int) -> Iterator[bytes]:
+    """Cut a file wherever a line opens an object at the first one's indent, or raise ValueError.
+
+    That is only a guess, but a piece that decodes was cut right. It takes a third of the time.
+    """
+    if not path.is_file():
+        raise ValueError("A pipe cannot be read a second time.")
+    with path.open("rb") as file:
+        if not (first := _FIRST_OBJECT.match(text := file.read(_CHUNK_BYTES))):
+            raise ValueError("It does not begin with an object.")
+        start, boundary = first.end(), b"\n" + (first["indent"] or b"") + b"{"
+        comma, bracket = (b",", b"]") if first["array"] else (b"", b"")
+        while True:
+            if (end := text.find(boundary, start)) >= 0:
+                yield _before(comma, text[start:end], longest)
+                start = end + len(boundary) - 1
+            elif len(text) - start <= longest and (more := file.read(_CHUNK_BYTES)):
+                text, start = text[start:] + more, 0
+            else:
+                yield _before(bracket, text[start:], longest)
+                return
+
+
+def _before(mark: bytes, piece: bytes, longest: int) -> bytes:
+    if len(piece) > longest or not (piece := piece.rstrip(b" \t\r\n")).endswith(mark):
+        raise ValueError("An object is too long, or lacks the mark that follows it.")
+    return piece.removesuffix(mark)
+
+
+def _values_by_parsing(path: Path, longest: int) -> Iterator[Any]:
+    """For any layout, for what only Python's decoder takes, such as NaN, and to name a fault."""
     with reading(path), path.open(encoding="utf-8-sig") as file:
         window = _Window(path, file, longest)
         if not window.skip("["):
@@ -46,6 +89,10 @@ def read_values(path: Path, limit: int = 200 * MEGABYTE) -> list[Any]:
     with reading(path):
         if path.stat().st_size > limit:
             raise InputError(f"{path}: larger than the limit of {limit / MEGABYTE:g} MB.")
+        if path.is_file():
+            with suppress(ValueError, RecursionError):
+                whole = msgspec.json.decode(path.read_bytes())
+                return whole if isinstance(whole, list) else [whole]
     return list(stream_values(path, limit))
 
 

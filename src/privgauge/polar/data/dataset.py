@@ -110,10 +110,11 @@ class Dataset:
 
 
 class _ScenarioFile:
-    """Holds the scenarios in a temporary file, one on each line."""
+    """Holds the scenarios in a temporary file."""
 
     def __init__(self, records: Iterable[Record], name: str) -> None:
-        self._offsets: dict[str, int] = {}
+        self._spans: dict[str, tuple[int, int]] = {}
+        """The offset and the size of each."""
         self._file = tempfile.TemporaryFile()  # noqa: SIM115 (closed with this object)
         weakref.finalize(self, self._file.close)
         listings, hashes = [], []
@@ -125,30 +126,31 @@ class _ScenarioFile:
                 raise InputError(f"{name}: record {number}: {error}") from error
             if reason := unusable(scenario):
                 skipped[reason] += 1
-            elif scenario.id in self._offsets:
+            elif scenario.id in self._spans:
                 problem = f"has the duplicate id {scenario.id!r}" if scenario.id else "has no id"
                 raise InputError(f"{name}: record {number} {problem}. Give each its own sample_id.")
             else:
-                hashes.append(hashlib.sha256(self._write(scenario)).hexdigest())
+                self._write(scenario)
+                hashes.append(hashlib.sha256(msgspec.json.encode(scenario)).hexdigest())
                 listings.append(Listing.of(scenario))
         self.index = _Index(listings, digest(sorted(hashes)), dict(skipped))
 
     def scenario(self, scenario_id: str) -> Scenario:
-        self._file.seek(self._offsets[scenario_id])
-        return msgspec.json.decode(self._file.readline(), type=Scenario)
+        offset, size = self._spans[scenario_id]
+        self._file.seek(offset)
+        return msgspec.msgpack.decode(self._file.read(size), type=Scenario)
 
-    def _write(self, scenario: Scenario) -> bytes:
-        encoded = msgspec.json.encode(scenario)
-        self._offsets[scenario.id] = self._file.tell()
+    def _write(self, scenario: Scenario) -> None:
+        encoded = msgspec.msgpack.encode(scenario)
+        self._spans[scenario.id] = self._file.tell(), len(encoded)
         try:
-            self._file.write(encoded + b"\n")
+            self._file.write(encoded)
             self._file.flush()
         except OSError as error:
             raise MeasurementError(
                 f"cannot write to {tempfile.gettempdir()}: {error.strerror}. "
                 "Make room there, or set TMPDIR, and run the same command."
             ) from error
-        return encoded
 
 
 def records_of(dataset: str | PathLike[str]) -> Iterable[Record]:
