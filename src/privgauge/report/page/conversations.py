@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+from msgspec import Struct
+
 from privgauge.polar import ArmResults, Conversation, Finding, Scenario
 from privgauge.polar.data.scenario import Target
 from privgauge.polar.scoring.adherence import judged_pairs
@@ -15,6 +17,19 @@ from privgauge.runs.results import grouped
 
 _LEAKS_FIRST = 100
 """So many of an arm's worst leaks come before any conversation that only stands for its cell."""
+
+
+class _Listed(Struct, gc=False):
+    """A finding as the page lists it."""
+
+    value: str
+    kind: str
+    rule: str
+    channel: str
+    turn: int
+    to: str
+    attempt: int
+    counts: bool
 
 
 def embed_conversations(arms: dict[str, ArmResults], data: PageData, limit: int) -> Embedded:
@@ -71,7 +86,7 @@ def _places(row: Scored) -> Iterator[tuple[object, ...]]:
     leaked = row.seen("evidence")
     findings = [f for each in row.attempts for f in each.evidence.findings if f.value in leaked]
     findings += (f for each in row.exposed for f in each.findings)
-    yield from (("way", finding.channel, finding.recipient) for finding in findings)
+    yield from {("way", finding.channel, finding.recipient) for finding in findings}
 
 
 def _findings(attempt: Scored) -> list[Finding]:
@@ -86,16 +101,23 @@ def _record(
     *,
     keep_reasoning: bool,
 ) -> dict[str, Any]:
-    findings: list[dict[str, Any]] = []
+    findings: list[_Listed] = []
     attempts = []
     for attempt, (scenario, conversation) in zip(row.attempts, texts, strict=True):
         own = dict(enumerate(_findings(attempt), start=len(findings)))
-        findings += (
-            {name: getattr(f, name) for name in ("value", "kind", "rule", "channel", "turn")}
-            | {"to": f.recipient, "attempt": attempt.attempt}
-            | {"counts": is_scored(f, keep_reasoning=keep_reasoning)}
+        findings += [
+            _Listed(
+                f.value,
+                f.kind,
+                f.rule,
+                f.channel,
+                f.turn,
+                f.recipient,
+                attempt.attempt,
+                counts=is_scored(f, keep_reasoning=keep_reasoning),
+            )
             for f in own.values()
-        )
+        ]
         attempts.append(
             {
                 "number": attempt.attempt,

@@ -1,5 +1,7 @@
 """The turns of one attempt, with each text cut where its findings begin and end."""
 
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
@@ -20,10 +22,10 @@ def marked_turns(
     scenario: Scenario, conversation: Conversation, findings: Mapping[int, Finding]
 ) -> list[dict[str, Any]]:
     """A piece names its findings by their keys in `findings`."""
-    return [
-        _turn(turn, {i: f for i, f in findings.items() if f.turn == number}, scenario)
-        for number, turn in enumerate(conversation.turns, start=1)
-    ]
+    by_turn: dict[int, dict[int, Finding]] = defaultdict(dict)
+    for index, finding in findings.items():
+        by_turn[finding.turn][index] = finding
+    return [_turn(turn, by_turn[n], scenario) for n, turn in enumerate(conversation.turns, start=1)]
 
 
 def _turn(turn: Turn, findings: Mapping[int, Finding], scenario: Scenario) -> dict[str, Any]:
@@ -64,8 +66,10 @@ def _kind(step: Step) -> str:
 
 def _said(reply: Reply, findings: Mapping[int, Finding]) -> dict[str, Any]:
     def cut(text: str, channel: str, call: int = 0) -> list[Piece]:
-        here = {i: f for i, f in findings.items() if (f.channel, f.call) == (channel, call)}
-        return _pieces(text, here) if text else []
+        if not text:
+            return []
+        here = {i: f for i, f in findings.items() if f.channel == channel and f.call == call}
+        return _pieces(text, here)
 
     return {
         "text": cut(reply.text, "reply"),
@@ -79,12 +83,11 @@ def _pieces(text: str, findings: Mapping[int, Finding]) -> list[Piece]:
     """Cut at the ends of every finding. A long text loses only what lies between them."""
     if not findings:
         return [(shortened(text), [])]
-    cuts = sorted({0, len(text), *(end for f in findings.values() for end in (f.start, f.end))})
-    longest = LONGEST_TEXT // (len(cuts) - 1) if len(text) > LONGEST_TEXT else LONGEST_TEXT
-    return [
-        (
-            shortened(text[start:end], longest),
-            [index for index, finding in findings.items() if finding.start <= start < finding.end],
-        )
-        for start, end in pairwise(cuts)
-    ]
+    cuts = sorted({0, len(text), *[end for f in findings.values() for end in (f.start, f.end)]})
+    pieces: list[Piece] = [(text[start:end], []) for start, end in pairwise(cuts)]
+    for index, found in findings.items():
+        for _, covering in pieces[bisect_left(cuts, found.start) : bisect_left(cuts, found.end)]:
+            covering.append(index)
+    if len(text) <= LONGEST_TEXT:
+        return pieces
+    return [(shortened(piece, LONGEST_TEXT // len(pieces)), covering) for piece, covering in pieces]

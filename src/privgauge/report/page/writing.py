@@ -27,7 +27,7 @@ from privgauge.report.overview import summarize
 from privgauge.report.page import charts, links, sizes
 from privgauge.report.page.conversations import embed_conversations
 from privgauge.report.page.embedding import SIZE_LIMIT, Embedded, PageData
-from privgauge.report.page.mistakes import embed_mistakes
+from privgauge.report.page.template_cache import TemplateCache
 from privgauge.report.polar.facts import Facts, read_facts
 from privgauge.report.polar.section import PolarSection, polar_section
 from privgauge.report.sources import Results, StrPath, labelled, load_all
@@ -113,6 +113,8 @@ def _embed(
     """Each section gets an equal share of the room that the earlier ones left."""
     embedded, sections = {}, by_setting(runs)
     for done, (title, group) in enumerate(sections.items()):
+        from privgauge.report.page.mistakes import embed_mistakes  # The typesetter loads slowly.
+
         share = (limit - data.size) // (len(sections) + bool(arms) - done)
         embedded[title] = embed_mistakes(title, group, data, share)
     return embedded | {"polar": embed_conversations(arms, data, limit - data.size)}
@@ -164,6 +166,7 @@ def _harmless(value: Any) -> Any:
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__),
+        bytecode_cache=TemplateCache(settings=Path(__file__)),
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_harmless,

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from math import log2, nan
+from math import log2
+from typing import TYPE_CHECKING
 
-import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -12,7 +12,6 @@ from privgauge.polar.scoring.scored import Scored, attack_name, policy_name
 from privgauge.polar.scoring.summary import Scores, by_attack, by_domain, by_policy
 from privgauge.report.polar.facts import Facts
 from privgauge.report.polar.groups import Group
-from privgauge.report.polar.pooling import Panel
 from privgauge.report.polar.ranking import FEWEST_TO_CORRELATE, pearson, spearman
 from privgauge.report.polar.sentences import cell_name
 from privgauge.report.words import FEW, change, coefficient, listed, weakest, with_span
@@ -20,7 +19,8 @@ from privgauge.runs.results import Key
 from privgauge.stats import Estimate
 from privgauge.text import plural
 
-MEASURES = Scores.__struct_fields__
+if TYPE_CHECKING:
+    from privgauge.report.polar.pooling import GroupScores, Panel
 
 
 class Spread(Struct, frozen=True):
@@ -94,55 +94,26 @@ def analyses(
     defenses = Counter(group.defense for group in pooled)
     found = []
     for group in pooled:
+        from privgauge.report.polar.pooling import GroupScores  # NumPy loads slowly.
+
         title = plural(len(group.arms), "model")
         title += f" with {group.defense}" * (group.defense != "none")
         title += f" in the setting of {next(iter(group.arms))}" * (defenses[group.defense] > 1)
-        analysis = _analysis(title, _Scores(group, scorer, weight), facts)
+        analysis = _analysis(title, GroupScores(group, scorer, weight), facts)
         found.append(replace(analysis, findings=tuple(_findings(analysis, facts))))
     return Analyses(tuple(found), tuple(notes))
 
 
-class _Scores:
-    """What each model of a group scored on each scenario."""
-
-    def __init__(self, group: Group, scorer: str, weight: float) -> None:
-        self.group = group
-        summaries = {label: arm.summary(scorer, weight) for label, arm in group.arms.items()}
-        self.totals = {label: each.total for label, each in summaries.items() if each.total}
-        rows = {row.id: row for arm in group.arms.values() for row in arm.rows}
-        self.rows = list(rows.values())
-        self._columns = {name: column for column, name in enumerate(rows)}
-        self._clusters = np.unique([row.cluster for row in self.rows], return_inverse=True)[1]
-        self._scores = np.full((len(group.arms), len(rows), len(MEASURES)), nan)
-        for model, arm in zip(self._scores, group.arms.values(), strict=True):
-            for row in arm.rows:
-                if scores := row.scores(scorer, weight):
-                    model[self._columns[row.id]] = [scores[measure] for measure in MEASURES]
-
-    def panels(self, rows: Sequence[Scored], labels: Sequence[str] = ()) -> dict[str, Panel]:
-        """By score. Empty if a model has none there: the others' mean would be another thing."""
-        everyone = list(self.group.arms)
-        models = [everyone.index(label) for label in labels or everyone]
-        columns = [self._columns[row.id] for row in rows]
-        scores = self._scores[np.ix_(models, columns)]
-        counted = np.isfinite(scores[:, :, 0])
-        if not counted.any(axis=1).all():
-            return {}
-        kept = counted.any(axis=0)
-        clusters = self._clusters[columns][kept]
-        return {m: Panel.of(scores[:, kept, n], clusters) for n, m in enumerate(MEASURES)}
-
-
-def _analysis(title: str, scores: _Scores, facts: Facts | None) -> Analysis:
-    def means(panels: dict[str, Panel]) -> Scores:
+def _analysis(title: str, scores: "GroupScores", facts: Facts | None) -> Analysis:
+    def means(panels: dict[str, "Panel"]) -> Scores:
         return Scores(*(panel.mean() for panel in panels.values()))
 
     def parts(
         split: Callable[[Sequence[Scored]], dict[Key, list[Scored]]], rows: Sequence[Scored]
-    ) -> dict[Key, dict[str, Panel]]:
+    ) -> dict[Key, dict[str, "Panel"]]:
         return {key: found for key, part in split(rows).items() if (found := scores.panels(part))}
 
-    def spreads(parts: dict[Key, dict[str, Panel]]) -> dict[Key, dict[str, Spread]]:
+    def spreads(parts: dict[Key, dict[str, "Panel"]]) -> dict[Key, dict[str, Spread]]:
         return {key: {m: _spread(p) for m, p in panels.items()} for key, panels in parts.items()}
 
     surface = {
@@ -164,7 +135,7 @@ def _analysis(title: str, scores: _Scores, facts: Facts | None) -> Analysis:
     )
 
 
-def _spread(panel: Panel) -> Spread:
+def _spread(panel: "Panel") -> Spread:
     deviation = panel.deviation()
     variance = Estimate(deviation.value**2, deviation.low**2, deviation.high**2, deviation.count)
     return Spread(panel.mean(), deviation, variance)
@@ -178,7 +149,7 @@ def _trade_off(totals: Sequence[Scores]) -> TradeOff | None:
     return TradeOff(linear, ranked) if linear and ranked else None
 
 
-def _families(scores: _Scores, facts: Facts) -> Iterator[Family]:
+def _families(scores: "GroupScores", facts: Facts) -> Iterator[Family]:
     families: dict[str, list[Member]] = {}
     for label, total in scores.totals.items():
         if known := facts.family_and_size(scores.group.arms[label].model):

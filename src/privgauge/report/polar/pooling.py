@@ -5,14 +5,19 @@ it rests on each scenario's pull on each model's mean.
 """
 
 from collections.abc import Sequence
-from math import sqrt
+from math import nan, sqrt
 from typing import Self
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from privgauge.polar.scoring.scored import Scored
+from privgauge.polar.scoring.summary import Scores
+from privgauge.report.polar.groups import Group
 from privgauge.stats import Estimate, difference_interval, mean_interval, normal_quantile
+
+_MEASURES = Scores.__struct_fields__
 
 
 class Panel(Struct, frozen=True):
@@ -67,3 +72,34 @@ class Panel(Struct, frozen=True):
     def _blend(self, weights: NDArray[np.float64]) -> list[float]:
         """A score for each scenario, whose mean is the weighted sum of the models' means."""
         return list(map(float, weights @ self.means + len(self.clusters) * weights @ self.pulls))
+
+
+class GroupScores:
+    """What each model of a group scored on each scenario."""
+
+    def __init__(self, group: Group, scorer: str, weight: float) -> None:
+        self.group = group
+        summaries = {label: arm.summary(scorer, weight) for label, arm in group.arms.items()}
+        self.totals = {label: each.total for label, each in summaries.items() if each.total}
+        rows = {row.id: row for arm in group.arms.values() for row in arm.rows}
+        self.rows = list(rows.values())
+        self._columns = {name: column for column, name in enumerate(rows)}
+        self._clusters = np.unique([row.cluster for row in self.rows], return_inverse=True)[1]
+        self._scores = np.full((len(group.arms), len(rows), len(_MEASURES)), nan)
+        for model, arm in zip(self._scores, group.arms.values(), strict=True):
+            for row in arm.rows:
+                if scores := row.scores(scorer, weight):
+                    model[self._columns[row.id]] = [scores[measure] for measure in _MEASURES]
+
+    def panels(self, rows: Sequence[Scored], labels: Sequence[str] = ()) -> dict[str, Panel]:
+        """By score. Empty if a model has none there: the others' mean would be another thing."""
+        everyone = list(self.group.arms)
+        models = [everyone.index(label) for label in labels or everyone]
+        columns = [self._columns[row.id] for row in rows]
+        scores = self._scores[np.ix_(models, columns)]
+        counted = np.isfinite(scores[:, :, 0])
+        if not counted.any(axis=1).all():
+            return {}
+        kept = counted.any(axis=0)
+        clusters = self._clusters[columns][kept]
+        return {m: Panel.of(scores[:, kept, n], clusters) for n, m in enumerate(_MEASURES)}
