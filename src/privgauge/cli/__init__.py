@@ -8,7 +8,7 @@ from privgauge.cli.commands import quick_answer
 
 def main() -> None:
     # A run makes millions of short-lived records and hardly a cycle.
-    gc.set_threshold(50_000)
+    gc.set_threshold(250_000)
     if answer := quick_answer(sys.argv[1:]):
         try:
             print(answer, flush=True)
