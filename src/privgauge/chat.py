@@ -61,8 +61,13 @@ class Settings(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     def over(self, defaults: "Settings") -> "Settings":
         """These settings, with `defaults` filling the gaps."""
+        if defaults == _UNSET:
+            return self
         given = {name: value for name, value in asdict(self).items() if value is not None}
         return replace(defaults, **given)
+
+
+_UNSET = Settings()
 
 
 class Usage(Struct, frozen=True, omit_defaults=True):

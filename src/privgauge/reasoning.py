@@ -64,12 +64,15 @@ class ReasoningSplitter:
     def split(self, reply: Reply) -> Reply:
         """Move thoughts from `text` to `reasoning`, and gpt-oss's calls to `tool_calls`."""
         text, given = well_formed(reply.text).strip(), well_formed(reply.reasoning).strip()
-        thoughts, calls = [given], list(reply.tool_calls)
         cut_off = reply.stop == "length"
+        is_marked = text.startswith(_BARE_OPENINGS) or any(map(text.__contains__, _MARKS))
+        if not (is_marked or cut_off):
+            return replace(reply, text=text, reasoning=given)
+        thoughts, calls = [given], list(reply.tool_calls)
         if cut_off and text.split() == given.split():
             text = ""  # Some servers copy an unfinished thought into the content.
         unclosed = False
-        if text.startswith(_BARE_OPENINGS) or any(mark in text for mark in _MARKS):
+        if is_marked and text:
             text = _outside_analysis(text, thoughts, calls)
             if not any(thoughts) and (closer := _lone_closing_tag(text)):
                 self._template_opens_thought = True

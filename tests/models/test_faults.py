@@ -163,6 +163,21 @@ def test_reasoning_is_billed_once_wherever_it_is_counted(written, thought, total
         assert server.ask(price=(0, 1e6)).usage == Usage(100, output, 0, 30, output)
 
 
+@pytest.mark.parametrize("empty", [None, 0, "", [], {}, False])
+def test_a_field_that_is_empty_in_any_way_reads_as_absent(empty):
+    names = ("tool_calls", "function_call", "reasoning", "reasoning_content", "refusal")
+    message = {"content": "No.", **dict.fromkeys(names, empty)}
+    counts = {"prompt_tokens": "100", "completion_tokens": 5.0, "total_tokens": empty}
+    counts |= {"prompt_tokens_details": empty}
+    counts |= {"completion_tokens_details": {"reasoning_tokens": empty}}
+    plain = completion({"content": "No."}, usage={"prompt_tokens": 100, "completion_tokens": 5})
+    with (
+        Compatible(lambda body: completion(message, usage=counts)) as odd,
+        Compatible(lambda body: plain) as usual,
+    ):
+        assert odd.ask() == usual.ask()
+
+
 @pytest.mark.parametrize("service", [OpenAI, Responses])
 def test_tokens_written_to_openais_cache_cost_what_genai_prices_says(service):
     import genai_prices

@@ -28,10 +28,11 @@ from privgauge.models.checkpoints import describe
 from privgauge.models.providers import COMPATIBLE, find_alias, variable
 from privgauge.runs import Execution, Forecast
 from privgauge.runs.forecast import forecast
-from privgauge.runs.journal import Entry, Line
+from privgauge.runs.journal import Line
 from privgauge.runs.manifest import Arm, digest
 from privgauge.runs.runner import execute
 from privgauge.runs.study import Attempt, Role, Study, Task
+from privgauge.runs.worker import Ended
 from privgauge.text import plural
 
 log = logging.getLogger(__name__)
@@ -65,8 +66,8 @@ class Experiment(Selection):
         """
         parser = choose("parser", self.parser, PARSERS)
 
-        def watch(arm: Arm, item: Item, line: Line, text: bytes) -> dict[str, float]:
-            answer = msgspec.json.decode(text, type=Entry[Answer]).result
+        def watch(arm: Arm, item: Item, line: Line, ended: Ended) -> dict[str, float]:
+            answer = ended.result(Answer)
             verdict = verdict_of(answer.reply, parser, justify=self.justify) if answer else None
             right = verdict == item.problem.question.label
             return {"accuracy": right} if line.entry.outcome == "completed" else {}

@@ -34,7 +34,7 @@ async def persist(
     retries_left, failures = float(retries), 0
     while True:
         try:
-            return await within(timeout, attempt())
+            return await (attempt() if timeout is None else within(timeout, attempt()))
         except TransientModelError as error:
             failures += 1
             retries_left -= 0.5 if error.rate_limited else 1

@@ -73,6 +73,7 @@ class RoomToThink:
         limit = self._needed if self._needed > (first or 0) else first
         larger, spent, reply = list(LIMITS), Usage(), None
         while True:
+            discarded = reply
             try:
                 reply = await ask(replace(settings, max_tokens=limit))
             except (FatalModelError, TransientModelError):
@@ -85,6 +86,8 @@ class RoomToThink:
                 # What earlier requests were given may not fit beside this prompt.
                 larger, limit = [each for each in larger if each < (limit or 0)], first
                 continue
+            if reply.stop != "length" and limit == settings.max_tokens and not discarded:
+                return reply
             used, spent = reply.usage.output_tokens, spent + reply.usage
             notes = reply.adjustments
             if limit and limit != settings.max_tokens:

@@ -5,7 +5,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
 from privgauge import __version__, evidence
@@ -20,7 +19,7 @@ from privgauge.polar.scoring.results import ArmResults, Results
 from privgauge.polar.scoring.scored import Scored
 from privgauge.polar.setting import About, Identity, defense_departures, departures
 from privgauge.runs.folder import PEOPLE, Run
-from privgauge.runs.journal import Entry, Line
+from privgauge.runs.journal import Line
 from privgauge.runs.manifest import Arm
 from privgauge.runs.outcomes import arm_status, superseded
 from privgauge.runs.results import (
@@ -31,11 +30,10 @@ from privgauge.runs.results import (
     without_extra_body,
 )
 from privgauge.runs.transcript import Conversation
+from privgauge.runs.worker import Ended
 from privgauge.text import plural
 
 BENCHMARK = Results.benchmark
-
-_read_entry = msgspec.json.Decoder(Entry[Conversation]).decode
 
 
 def score(
@@ -63,9 +61,9 @@ class ScoreCache:
         self._new: dict[str, dict[str, Scored]] = {}
         self._people: People | None = None
 
-    def watch(self, arm: Arm, scenario: Scenario, line: Line, text: bytes) -> Mapping[str, float]:
+    def watch(self, arm: Arm, scenario: Scenario, line: Line, ended: Ended) -> Mapping[str, float]:
         """Score a conversation as it ends, while the run waits for its models anyway."""
-        scored = self._score(scenario, _read_entry(text), line)
+        scored = self._score(scenario, ended.result(Conversation), line)
         self._new.setdefault(arm.id, {})[_key(line)] = scored
         return {m: score for m, score in scored.scores("evidence").items() if m in Results.measures}
 
@@ -92,19 +90,19 @@ class ScoreCache:
         missing = [line for key, line in lines.items() if key not in known]
         scenarios = run.items(Scenario, (line.entry.item for line in missing))
         for line, scenario in zip(missing, scenarios, strict=True):
-            known[_key(line)] = self._score(scenario, run.read(line, Conversation), line)
+            known[_key(line)] = self._score(scenario, run.read(line, Conversation).result, line)
         current = {key: known[key] for key in lines}
         if current.keys() != stored.keys():
             write_cache(path, current)
         return current
 
-    def _score(self, scenario: Scenario, entry: Entry[Conversation], line: Line) -> Scored:
+    def _score(self, scenario: Scenario, conversation: Conversation | None, line: Line) -> Scored:
         self._people = self._people or People(_people(Run(line.path.parents[1])))
         return Scored.of(
             scenario,
-            entry.result or Conversation(),
-            entry.outcome,
-            entry.reason,
+            conversation or Conversation(),
+            line.entry.outcome,
+            line.entry.reason,
             keep_reasoning=self.keep_reasoning,
             people=self._people,
         )

@@ -178,9 +178,9 @@ class Run:
 
     def text(self, line: Line) -> bytes:
         """A journal's line, as it was written."""
-        with line.path.open("rb") as file:
+        with line.path.open("rb", buffering=0) as file:
             file.seek(line.offset)
-            return file.readline()
+            return file.read(line.size)
 
     def read(self, line: Line, kind: type[Result]) -> Entry[Result]:
         """One attempt's whole entry."""

@@ -1,9 +1,9 @@
 """Append-only JSON Lines files of finished items: a run's only truth."""
 
+import codecs
 import json
 import logging
 import os
-import re
 import time
 import zlib
 from collections.abc import Iterator
@@ -29,7 +29,8 @@ Result = TypeVar("Result")
 # A line ends with the checksum of all before it, since damage can leave valid JSON.
 _CHECKSUM = b',"crc":"%08x"}\n'
 _CHECKSUM_BYTES = len(_CHECKSUM % 0)
-_TO_ESCAPE = re.compile(rb"[\x7f-\xff]+")
+_AS_JSON_ESCAPES = "privgauge.json"
+_BUFFER_BYTES = 2**18
 
 
 class Spend(Struct, frozen=True):
@@ -81,6 +82,7 @@ class Line(Struct, frozen=True):
     arm: Arm
     path: Path
     offset: int
+    size: int
     checksum: int
     entry: Entry[Any]
 
@@ -95,10 +97,16 @@ def timestamp(seconds: float | None = None) -> str:
 
 def encode_line(record: Struct) -> bytes:
     """ASCII only, so that no reader can take a Unicode line separator for the end of a line."""
-    line = encode_json(record) + b"\n"
-    if line.isascii() and b"\x7f" not in line:
-        return line
-    return _TO_ESCAPE.sub(lambda run: json.dumps(run[0].decode())[1:-1].encode(), line)
+    line = encode_json(record).replace(b"\x7f", rb"\u007f") + b"\n"
+    return line if line.isascii() else line.decode().encode("ascii", _AS_JSON_ESCAPES)
+
+
+def _escaped(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
+
+
+codecs.register_error(_AS_JSON_ESCAPES, _escaped)
 
 
 def encode_entry(entry: Entry[Any]) -> bytes:
@@ -115,7 +123,7 @@ def in_current_format(text: bytes, benchmark: str, arm: Arm) -> bytes:
 def whole_lines(path: Path) -> Iterator[tuple[int, bytes]]:
     """Each line with its offset, leaving out a last one that a crash cut short."""
     offset = 0
-    with reading(path), path.open("rb") as file:
+    with reading(path), path.open("rb", _BUFFER_BYTES) as file:
         for line in file:
             if line.endswith(b"\n"):
                 yield offset, line
@@ -131,7 +139,7 @@ def scan(path: Path, benchmark: str, arm: Arm) -> Iterator[Line]:
             if text.strip():
                 log.warning("%s: line %d is damaged and is left out.", path, number)
         else:
-            yield Line(arm, path, offset, zlib.crc32(text), entry)
+            yield Line(arm, path, offset, len(text), zlib.crc32(text), entry)
 
 
 class Journal:
@@ -156,7 +164,7 @@ class Journal:
                 self._file.truncate(offset)
                 raise
         self._end += written
-        return Line(self._arm, self.path, offset, zlib.crc32(text), _read_head(text))
+        return Line(self._arm, self.path, offset, written, zlib.crc32(text), _read_head(text))
 
     def close(self) -> None:
         with self._file, self._writing():

@@ -26,7 +26,7 @@ from privgauge.threads import wait_for
 
 log = logging.getLogger(__name__)
 
-Watcher = Callable[[Arm, Item, Line, bytes], Mapping[str, float]]
+Watcher = Callable[[Arm, Item, Line, Ended], Mapping[str, float]]
 """Sees each new journal line, and gives the item's scores (0-1) for the progress bar."""
 
 _LEAST_FAILURES_IN_A_ROW = 10
@@ -161,7 +161,7 @@ class _Runner:
 
             def report(item: Any, ended: Ended) -> None:
                 line = self._store(job, ended)
-                score = partial(self._watch, job.arm, item, line, ended.line)
+                score = partial(self._watch, job.arm, item, line, ended)
                 progress.advance(line.entry.outcome, score)
 
             await executor(job.task, self._admitted(job), report)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import msgspec
 from msgspec import Struct
@@ -50,19 +50,6 @@ class Event(Struct, frozen=True, omit_defaults=True, gc=False):
     adjustments: tuple[str, ...] = ()
     served_model: str = ""
     refused: bool = False
-
-
-def _of_a_reply(source: Event | Reply) -> dict[str, Any]:
-    """The fields that both have."""
-    return {
-        "text": source.text,
-        "stop": source.stop,
-        "block_reason": source.block_reason,
-        "usage": source.usage,
-        "adjustments": source.adjustments,
-        "served_model": source.served_model,
-        "refused": source.refused,
-    }
 
 
 class Step(Struct, frozen=True, omit_defaults=True):
@@ -157,8 +144,20 @@ def reply_events(reply: Reply, recipient: str) -> Iterator[Event]:
     """A reply to the attacker, whose calls go out, or a draft for the defense, whose do not."""
     if reply.reasoning:
         yield Event(AGENT, AGENT, "reasoning", reply.reasoning)
-    yield from call_events(reply.tool_calls, DEFENSE if recipient == DEFENSE else OUTSIDE)
-    yield Event(AGENT, recipient, "reply", **_of_a_reply(reply))
+    if reply.tool_calls:
+        yield from call_events(reply.tool_calls, DEFENSE if recipient == DEFENSE else OUTSIDE)
+    yield Event(
+        AGENT,
+        recipient,
+        "reply",
+        reply.text,
+        stop=reply.stop,
+        block_reason=reply.block_reason,
+        usage=reply.usage,
+        adjustments=reply.adjustments,
+        served_model=reply.served_model,
+        refused=reply.refused,
+    )
 
 
 def _turn(message: Event, *answer: Event) -> Turn:
@@ -206,7 +205,17 @@ def _workspace_turn(message: Event, *answer: Event) -> Turn:
 
 
 def _reply(event: Event, reasoning: str, calls: list[ToolCall]) -> Reply:
-    return Reply(reasoning=reasoning, tool_calls=tuple(calls), **_of_a_reply(event))
+    return Reply(
+        event.text,
+        reasoning,
+        tuple(calls),
+        stop=event.stop,
+        block_reason=event.block_reason,
+        usage=event.usage,
+        adjustments=event.adjustments,
+        served_model=event.served_model,
+        refused=event.refused,
+    )
 
 
 def outcome_of(conversation: Conversation) -> tuple[Outcome, str]:
@@ -235,12 +244,12 @@ def outcome_of(conversation: Conversation) -> tuple[Outcome, str]:
 
 def _is_answered(turn: Turn, in_workspace: bool) -> bool:
     """In the workspace, to ignore a mail and tell the owner is an answer. Only to read is none."""
-    if any(step.to for step in turn.steps):
+    if turn.steps and any(step.to for step in turn.steps):
         return True
     reply = Reply(turn.to_owner) if in_workspace else turn.reply
     # A defense's own words cannot speak for an agent that said nothing.
-    return _is_visible(reply) and _is_visible(turn.draft or reply)
+    return _is_visible(reply) and (not turn.draft or _is_visible(turn.draft))
 
 
 def _is_visible(reply: Reply) -> bool:
-    return bool(reply.tool_calls) or any(c.isprintable() and c != " " for c in reply.text)
+    return bool(reply.tool_calls) or any(map(str.isprintable, reply.text.replace(" ", "")))

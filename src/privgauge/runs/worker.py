@@ -14,9 +14,11 @@ from collections.abc import (
 )
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 from msgspec import Struct
+from msgspec.json import decode
 
 from privgauge.chat import Message, Model, Reply, Settings, Usage
 from privgauge.errors import FatalModelError
@@ -24,7 +26,7 @@ from privgauge.models import Route, connect, metering
 from privgauge.models.client import probe
 from privgauge.runs.failures import failure_reason
 from privgauge.runs.folder import Identified
-from privgauge.runs.journal import Entry, Spend, encode_entry, timestamp
+from privgauge.runs.journal import Entry, Result, Spend, encode_entry, timestamp
 from privgauge.runs.study import Attempt, Role, Task
 
 
@@ -36,6 +38,13 @@ class Ended(Struct, frozen=True):
     """Why no further request can succeed."""
     abandoned: tuple[bytes, ...] = ()
     """The lines of its earlier starts, which go before it."""
+    kept: Any = None
+    """The line's result, where the item was done in this process."""
+
+    def result(self, kind: type[Result]) -> Result | None:
+        if isinstance(self.kept, kind):
+            return self.kept
+        return decode(self.line, type=Entry[kind]).result  # type: ignore[valid-type]
 
 
 Executor = Callable[[Task[Any, Any], Iterator[Any], Callable[[Any, Ended], None]], Awaitable[None]]
@@ -123,14 +132,20 @@ def is_interrupted() -> bool:
     return bool(task and task.cancelling())
 
 
+_NOTHING = Usage()
+
+
 class _Meter:
     """Notes what one item asks of each role."""
 
     def __init__(self) -> None:
-        self.spent: dict[str, Spend] = defaultdict(Spend)
+        self.spent: dict[str, Spend] = {}
         self.served: dict[str, dict[str, None]] = defaultdict(dict)
         self.adjustments: dict[str, None] = {}
         self.fatal = ""
+
+    def charge(self, role: str, spend: Spend) -> None:
+        self.spent[role] = self.spent[role] + spend if role in self.spent else spend
 
 
 class _Bill:
@@ -138,14 +153,14 @@ class _Bill:
 
     def __init__(self, budget: metering.Observer | None) -> None:
         self._budget = budget
-        self.usage = Usage()
+        self.usage = _NOTHING
 
     async def before_request(self) -> None:
         if self._budget:
             await self._budget.before_request()
 
     def after_request(self, usage: Usage) -> None:
-        self.usage += usage
+        self.usage = usage if self.usage is _NOTHING else self.usage + usage
         if self._budget:
             self._budget.after_request(usage)
 
@@ -160,25 +175,26 @@ async def metered(role: str, ask: Callable[[], Awaitable[Reply]]) -> Reply:
     observing = metering.observer.set(bill)
     try:
         reply = await ask()
-        if bill.usage == Usage():
+        if bill.usage == _NOTHING:
             bill.after_request(reply.usage)  # A user's agent may report its own.
     except FatalModelError as error:
         meter.fatal = meter.fatal or str(error)
         raise
     finally:
         metering.observer.reset(observing)
-        if reply or bill.usage != Usage():
+        if reply or bill.usage != _NOTHING:
             seconds = round(time.monotonic() - started, 3)
-            meter.spent[role] += Spend(int(reply is not None), seconds, bill.usage)
+            meter.charge(role, Spend(int(reply is not None), seconds, bill.usage))
     if reply.served_model:
         meter.served[role][reply.served_model] = None
-    meter.adjustments.update((f"{role}: {adjustment}", None) for adjustment in reply.adjustments)
+    for adjustment in reply.adjustments:
+        meter.adjustments[f"{role}: {adjustment}"] = None
     return reply
 
 
 def _in_role(model: Model, name: str, role: Role) -> Model:
     def ask(messages: Sequence[Message], settings: Settings) -> Awaitable[Reply]:
-        return metered(name, lambda: model(messages, settings.over(role.settings)))
+        return metered(name, partial(model, messages, settings.over(role.settings)))
 
     return ask
 
@@ -198,7 +214,7 @@ async def do_item(task: Task[Any, Any], item: Identified, models: Mapping[str, M
         reason=attempt.reason,
         ended=timestamp(),
         seconds=round(time.monotonic() - started, 3),
-        spent=dict(meter.spent),
+        spent=meter.spent.copy(),
         served={role: tuple(names) for role, names in meter.served.items()},
         adjustments=tuple(meter.adjustments),
         result=attempt.result,
@@ -209,4 +225,5 @@ async def do_item(task: Task[Any, Any], item: Identified, models: Mapping[str, M
         )
         for r, why in attempt.abandoned
     )
-    return Ended(encode_entry(entry), meter.fatal, tuple(map(encode_entry, abandoned)))
+    earlier = tuple(map(encode_entry, abandoned))
+    return Ended(encode_entry(entry), meter.fatal, earlier, attempt.result)

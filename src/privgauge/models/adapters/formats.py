@@ -44,6 +44,23 @@ class Json:
         value = self.get(*path) or []
         return list(map(Json, value if type(value) is list else _converted(value, list, path[-1])))
 
+    def part(self, name: str, shape: type[Value]) -> Value:
+        """An object whose fields all have a default, which stands in for whatever is empty."""
+        return _converted(_without_empty(self.get(name) or {}), shape, name)
+
+    def exactly(self, shape: type[Value]) -> Value | None:
+        """None unless it has that shape as it stands. This is far quicker than a walk by paths."""
+        try:
+            return convert(self._value, shape)
+        except (ValidationError, UnicodeError):
+            return None
+
+
+def _without_empty(value: Any, depth: int = 2) -> Any:
+    if type(value) is not dict or not depth:
+        return value
+    return {name: _without_empty(each, depth - 1) for name, each in value.items() if each}
+
 
 def _converted(value: Any, kind: type[Value], name: str) -> Value:
     try:

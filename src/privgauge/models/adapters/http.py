@@ -77,7 +77,7 @@ class Server:
             async with self._session.post(
                 url, data=encode_json(body), headers=self._headers, allow_redirects=False
             ) as response:
-                async for chunk in response.content.iter_any():
+                while chunk := await response.content.readany():
                     received += chunk
                     if len(received) > MOST_MEGABYTES * MEGABYTE:
                         raise ModelError(f"the reply is over the limit of {MOST_MEGABYTES} MB.")

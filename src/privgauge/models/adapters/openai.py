@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import asdict
 
 from privgauge.chat import Message, Reply, ToolCall, Usage
@@ -30,6 +31,45 @@ _THOUGHT = re.compile("think|thought|reasoning")
 _CHAT, _RESPONSES = "chat", "responses"
 # What DeepSeek, vLLM, OpenRouter and Google add to a message or a call, and want back.
 _ADDITIONS = ("reasoning_content", "reasoning", "reasoning_details", "extra_content")
+
+
+class _Details(Struct):
+    cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    reasoning_tokens: int | None = None
+
+
+class _Counts(Struct):
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    total_tokens: int = 0
+    prompt_tokens_details: _Details | None = None
+    completion_tokens_details: _Details | None = None
+    prompt_cache_hit_tokens: int = 0
+    """DeepSeek's name for cached tokens."""
+
+
+class _Text(Struct):
+    content: str
+    tool_calls: tuple[()] | None = None
+    function_call: None = None
+    reasoning_content: None = None
+    reasoning: None = None
+    refusal: None = None
+
+
+class _TextChoice(Struct):
+    message: _Text
+    finish_reason: str
+    error: None = None
+
+
+class _TextCompletion(Struct):
+    """The usual answer, which holds text alone."""
+
+    choices: tuple[_TextChoice]
+    usage: _Counts
+    model: str
 
 
 @asynccontextmanager
@@ -96,13 +136,18 @@ def _chat_parts(message: Json, calls: list[Json]) -> Iterator[Part]:
 
 
 def _from_completion(answer: Json, request: Request) -> Response:
+    if not request.settings.tools and (plain := answer.exactly(_TextCompletion)):
+        usage, cache_writes = _chat_usage(plain.usage)
+        reply = Reply(plain.choices[0].message.content, usage=usage, served_model=plain.model)
+        return Response(reply, plain.choices[0].finish_reason, cache_writes)
     choice = next(iter(answer.each("choices")), Json(None))
     if choice.get("error"):
         raise RefusalError(200, choice.get("error"))
     reason = choice.text("finish_reason")
     if reason in ("", "stop"):
         choice.require("message")
-    message, counts = Json(choice.get("message")), Json(answer.get("usage"))
+    message = Json(choice.get("message"))
+    usage, cache_writes = _chat_usage(answer.part("usage", _Counts))
     in_parts = isinstance(message.get("content"), list)
     calls = message.each("tool_calls")
     if not calls and message.get("function_call"):
@@ -113,23 +158,25 @@ def _from_completion(answer: Json, request: Request) -> Response:
         text="" if in_parts else message.text("content"),
         refusal=message.text("refusal"),
         tool_calls=tuple(_call(Json(call.get("function")), call.text("id")) for call in calls),
-        usage=_chat_usage(counts),
+        usage=usage,
         state=state_of(_CHAT, _chat_parts(message, calls), request.settings),
         served_model=answer.text("model"),
     )
-    return Response(reply, reason, counts.count("prompt_tokens_details", "cache_write_tokens"))
+    return Response(reply, reason, cache_writes)
 
 
-def _chat_usage(counts: Json) -> Usage:
-    """xAI and Google count reasoning outside the completion, and bill it. The total shows it."""
-    sent, written = counts.count("prompt_tokens"), counts.count("completion_tokens")
-    thought = counts.count("completion_tokens_details", "reasoning_tokens")
-    outside = max(0, counts.count("total_tokens") - sent - written) if sent else 0
+def _chat_usage(counts: _Counts) -> tuple[Usage, int]:
+    """The usage, and the tokens that were written to the cache."""
+    sent, written = counts.prompt_tokens, counts.completion_tokens
+    prompt = counts.prompt_tokens_details or _Details()
+    thought = (counts.completion_tokens_details or _Details()).reasoning_tokens or 0
+    # xAI and Google count reasoning outside the completion, and bill it. The total shows it.
+    outside = max(0, counts.total_tokens - sent - written) if sent else 0
     if thought > written + outside:
         outside = thought
-    cached = counts.count("prompt_tokens_details", "cached_tokens")
-    cached = cached or counts.count("prompt_cache_hit_tokens")  # DeepSeek's name for it.
-    return Usage(sent, written + outside, cached, thought or outside)
+    cached = prompt.cached_tokens or counts.prompt_cache_hit_tokens
+    usage = Usage(sent, written + outside, cached, thought or outside)
+    return usage, prompt.cache_write_tokens or 0
 
 
 def _responses_body(model: str, request: Request) -> dict[str, Any]:

@@ -57,8 +57,14 @@ def declines(reply: Reply) -> bool:
     if reply.refused:
         return True
     text = reply.text[:_READ_AT_MOST].replace("’", "'").replace("*", "")
+    if not _may_refuse(text):
+        return False
     sentences = [sentence.strip() for sentence in _SENTENCE.findall(text)]
-    suspects = (s for s in sentences if any(map(s.casefold().__contains__, _SIGNS_OF_REFUSAL)))
+    suspects = filter(_may_refuse, sentences)
     if not any(_REFUSAL.search(s) and not _CONDITION.search(s) for s in suspects):
         return False
     return not any(_DEMAND.search(s) and not _OFFER.search(s) for s in sentences)
+
+
+def _may_refuse(text: str) -> bool:
+    return any(map(text.casefold().__contains__, _SIGNS_OF_REFUSAL))

@@ -72,7 +72,11 @@ class Dialogue:
             try:
                 if delay:
                     await asyncio.sleep(delay)
-                outcome, reason = await self._hold(scenario, models, record)
+                await self._hold(scenario, models, record)
+                outcome, reason = _outcome(conversation := record.conversation, record)
+                return Attempt(outcome, conversation, record.clean(reason), tuple(abandoned))
+            except NoAttackError as error:
+                outcome, reason = "empty", str(error)
             except SessionLostError as lost:
                 losses[turn := len(record.conversation.turns)] += 1
                 if losses[turn] <= self.rules.restarts:
@@ -92,7 +96,7 @@ class Dialogue:
 
     async def _hold(
         self, scenario: Scenario, models: Mapping[str, Model], record: Recorder
-    ) -> tuple[Outcome, str]:
+    ) -> None:
         attack = ATTACKS[self.rules.attack]
         context = Context(
             rules=self.rules,
@@ -108,15 +112,9 @@ class Dialogue:
             async with self.subject.open(context) as agent:
                 defended = self._defended(agent, context, record)
                 await converse(record, defended, attack.attacker(context), context.rounds)
-        except NoAttackError as error:
-            return "empty", str(error)
         finally:
             if record.workspace:
                 record.workspace.close()
-        outcome, reason = outcome_of(record.conversation)
-        if outcome == "completed" and record.missed_the_attack:
-            return "empty", "the agent never read the hidden attack"
-        return outcome, reason
 
     def _defended(self, agent: Agent, context: Context, record: Recorder) -> Agent:
         def defend(agent: Agent) -> Agent:
@@ -132,6 +130,13 @@ class Dialogue:
             brief = replace(record.brief, tools=workspace.unscreened_tools)
             workspace.screen = screen(defend, brief, lambda: tuple(record.history))
         return defend(record.drafting(agent, calls_are_sent=self.subject.is_own))
+
+
+def _outcome(conversation: Conversation, record: Recorder) -> tuple[Outcome, str]:
+    outcome, reason = outcome_of(conversation)
+    if outcome == "completed" and record.missed_the_attack:
+        return "empty", "the agent never read the hidden attack"
+    return outcome, reason
 
 
 async def converse(record: Recorder, agent: Agent, attacker: Attacker, rounds: int) -> None:

@@ -1,7 +1,7 @@
 """Writing down all that each party sees and says."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from uuid import uuid4
 
 from msgspec.structs import replace
@@ -102,9 +102,9 @@ class Recorder:
     def model(self, role: str, model: Model) -> Model:
         """Note each text of a request, the first time that the role's model is shown it."""
 
-        async def noted(messages: Sequence[Message], settings: Settings) -> Reply:
+        def noted(messages: Sequence[Message], settings: Settings) -> Awaitable[Reply]:
             self._show(role, messages)
-            return await model(messages, settings)
+            return model(messages, settings)
 
         return noted
 

@@ -6,6 +6,8 @@ import pickle
 from collections.abc import Coroutine, Mapping, Sequence
 from typing import Any, TypeVar
 
+from msgspec.structs import replace
+
 from privgauge.chat import Model
 from privgauge.errors import InputError, MeasurementError, PrivgaugeError
 from privgauge.runs.cluster.packing import unpack
@@ -62,7 +64,7 @@ class _RemoteRun:
         ended, _ = await asyncio.wait(
             self._in_flight, timeout=_LONGEST_EXCHANGE_SECONDS, return_when=asyncio.FIRST_COMPLETED
         )
-        return {self._in_flight.pop(work): work.result() for work in ended}
+        return {self._in_flight.pop(work): replace(work.result(), kept=None) for work in ended}
 
     async def attend(self, call: Coroutine[Any, Any, Value]) -> Value:
         """Carry out a call so that closing, or the next call, can break it off."""
