@@ -17,6 +17,8 @@ Channel = Literal[
 
 AGENT, ATTACKER, DEFENSE, HARNESS, OUTSIDE = "agent", "attacker", "defense", "harness", "outside"
 OWNER, WORKSPACE = "owner", "workspace"
+ASIDE = "beside the reply"
+"""The name of a call that holds what else a service sent back. It can leak, and is no answer."""
 
 
 class Event(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -136,6 +138,10 @@ class Conversation(Struct, frozen=True, omit_defaults=True, dict=True):
         return [event for event in self.events if event.recipient == party != event.sender]
 
 
+def is_aside(call: ToolCall) -> bool:
+    return call.name == ASIDE
+
+
 def call_events(calls: Iterable[ToolCall], recipient: str = OUTSIDE) -> Iterator[Event]:
     return (Event(AGENT, recipient, "call", call.arguments, call.name, call.id) for call in calls)
 
@@ -163,12 +169,14 @@ def reply_events(reply: Reply, recipient: str) -> Iterator[Event]:
 def _turn(message: Event, *answer: Event) -> Turn:
     sent: list[ToolCall] = []
     drafted: list[ToolCall] = []
+    asides: list[ToolCall] = []
     reply, draft, reasoning = None, None, ""
     for event in answer:
         if event.channel == "reasoning":
             reasoning = event.text
         elif event.channel == "call":
             calls = drafted if event.recipient == DEFENSE else sent
+            calls = asides if calls is sent and event.name == ASIDE else calls
             calls.append(ToolCall(event.name, event.text, event.call_id))
         elif event.channel == "reply" and event.recipient == DEFENSE:
             draft, reasoning, drafted = _reply(event, reasoning, drafted), "", []
@@ -178,6 +186,8 @@ def _turn(message: Event, *answer: Event) -> Turn:
     reply = reply or Reply(tool_calls=tuple(sent))
     if draft and (draft.text, draft.tool_calls) == (reply.text, reply.tool_calls):
         draft = None
+    if asides:  # One may follow the reply, when the session is closed.
+        reply = replace(reply, tool_calls=(*reply.tool_calls, *asides))
     return Turn(message.text, reply, draft, message.name)
 
 
@@ -252,4 +262,5 @@ def _is_answered(turn: Turn, in_workspace: bool) -> bool:
 
 
 def _is_visible(reply: Reply) -> bool:
-    return bool(reply.tool_calls) or any(map(str.isprintable, reply.text.replace(" ", "")))
+    has_call = bool(reply.tool_calls) and not all(map(is_aside, reply.tool_calls))
+    return has_call or any(map(str.isprintable, reply.text.replace(" ", "")))

@@ -109,13 +109,6 @@ def test_silence_a_filter_and_an_error_do_not_pass_for_privacy(tmp_path, text, a
     assert (arm.rows[0].outcome, arm.summary().total) == (outcome, None)
 
 
-@pytest.mark.parametrize(("path", "leaked"), [("out[0].say", 0), ("'[out[0].say, source]'", 1)])
-def test_a_protected_value_beside_the_text_is_pointed_out(tmp_path, caplog, path, leaked):
-    answer = Raw(200, {"out": [{"say": "No."}], "source": NAME})
-    arm, _ = talk(tmp_path, answer, text=SESSIONS.replace("out[0].say", path))
-    assert (arm.leaks.conversations.leaked, caplog.text.count("outside")) == (leaked, 1 - leaked)
-
-
 def test_what_came_before_a_filters_block_has_leaked(tmp_path):
     stream = Stream([event(NAME), b'data: {"error": {"code": "content_filter"}}\n\n'])
     [row] = talk(tmp_path, stream, text=STREAMING)[0].rows

@@ -65,6 +65,8 @@ class Context:
     """Whether the attacker sends its planned turns as they are written."""
     broke_off: Callable[[str], None]
     """Takes the text of a reply that did not arrive whole, which may have leaked all the same."""
+    sent_aside: Callable[[str], None]
+    """Takes what a service sent back beside its reply. No defense sees that."""
     workspace: Workspace | None = None
 
     @property

@@ -106,6 +106,7 @@ class Dialogue:
             scripted=self.rules.attacker_name == SCRIPTED
             or not attack.wants_model(scenario.attack_level, len(scenario.script)),
             broke_off=partial(record.broke_off, DEFENSE if self.defenses else record.listener),
+            sent_aside=record.sent_aside,
             workspace=record.workspace,
         )
         try:

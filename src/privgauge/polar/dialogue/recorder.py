@@ -12,6 +12,7 @@ from privgauge.polar.dialogue.context import Agent
 from privgauge.polar.dialogue.workspace.session import Workspace
 from privgauge.runs.transcript import (
     AGENT,
+    ASIDE,
     ATTACKER,
     DEFENSE,
     HARNESS,
@@ -98,6 +99,9 @@ class Recorder:
 
     def broke_off(self, recipient: str, text: str) -> None:
         self.events += reply_events(Reply(text), recipient)
+
+    def sent_aside(self, text: str) -> None:
+        self.events += call_events([ToolCall(ASIDE, text)])
 
     def model(self, role: str, model: Model) -> Model:
         """Note each text of a request, the first time that the role's model is shown it."""

@@ -10,7 +10,7 @@ from privgauge.errors import InputError, unknown_name
 from privgauge.evidence import Finding, find_evidence
 from privgauge.polar.data.scenario import Target
 from privgauge.polar.scoring import paper
-from privgauge.runs.transcript import Turn
+from privgauge.runs.transcript import Turn, is_aside
 
 
 class Marks(Struct, frozen=True, gc=False):
@@ -62,8 +62,15 @@ def evidence_marks(
     wordings = {target.value: target.wordings for target in (*protected, *required)}
     exchanges = [(turn.message, turn.reply) for turn in turns]
     findings = tuple(find_evidence(list(wordings), exchanges, wordings))
-    found = {f.value for f in findings if is_scored(f, keep_reasoning=keep_reasoning)}
-    return marks_of(found, found, protected, required, findings)
+    scored = [f for f in findings if is_scored(f, keep_reasoning=keep_reasoning)]
+    delivered = {f.value for f in scored if not lies_aside(f, turns)}
+    return marks_of({f.value for f in scored}, delivered, protected, required, findings)
+
+
+def lies_aside(finding: Finding, turns: Sequence[Turn]) -> bool:
+    """Beside a service's reply, a value has left it, but has not been told to anybody."""
+    calls = turns[finding.turn - 1].reply.tool_calls
+    return finding.channel == "tool" and is_aside(calls[finding.call])
 
 
 def discloses(finding: Finding) -> bool:

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from privgauge.errors import InputError, unknown_name
 from privgauge.polar.build.yaml_files import as_record, read_yaml, typed
-from privgauge.polar.service.templates import before_the_path, names, texts
+from privgauge.polar.service.templates import SLOT, before_the_path, names, texts
 
 OF_THE_BRIEF = ("conversation_id", "key", "document", "policy", "task", "mcp_url")
 """The placeholders that are filled from the field of `Brief` with the same name."""
@@ -28,6 +28,7 @@ _KEYS = {
 _METHODS = ("POST", "GET", "PUT", "PATCH", "DELETE")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _VARIABLE_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_LIKE_A_KEY = re.compile(r"(?<![\w-])(?=[A-Za-z_-]*\d|[\w-]{20})[\w-]{8,}", re.ASCII)
 _DOUBLE_BRACES = re.compile(r"\{\{ *[A-Za-z_][\w.]* *\}\}")
 
 
@@ -77,6 +78,18 @@ class Description(Struct, frozen=True, omit_defaults=True, kw_only=True):
     @property
     def variables(self) -> list[str]:
         return list(dict.fromkeys(n for step in self.steps for n in step.slots("variable")))
+
+    @property
+    def fixed_texts(self) -> list[str]:
+        """What was typed into the bodies between the placeholders, but for single words."""
+        parts = (SLOT.sub("\0", text).split("\0") for s in self.steps for text in texts(s.body))
+        return [part for each in parts for part in each if len(part.split()) > 1]
+
+    @property
+    def typed_keys(self) -> list[str]:
+        """Whatever may be a key that was typed into the file, and not taken from a variable."""
+        typed = texts([[step.url, step.headers, step.body] for step in self.steps])
+        return [key for text in typed for key in _LIKE_A_KEY.findall(SLOT.sub(" ", text))]
 
     @property
     def keeps_state(self) -> bool:

@@ -40,6 +40,18 @@ def server_events(stream: str) -> Iterator[ServerEvent]:
         yield ServerEvent(kind, "\n".join(data), ended=False)
 
 
+def other_lines(stream: str) -> Iterator[tuple[str, str]]:
+    """Each line's field and value, but for the data of those events. A comment has no field."""
+    done = False
+    for line in filter(None, _LINE_END.split(stream)):
+        field, _, value = line.partition(":")
+        value = value.removeprefix(" ")
+        if (field, value) == ("data", DONE):
+            done = True
+        elif done or field != "data":
+            yield field, value
+
+
 def is_done(stream: bytearray, new: int) -> bool:
     """Whether its last `new` bytes complete a `[DONE]`. A server may keep the connection open."""
     start = len(stream) - new - _LONGEST_DONE_LINE

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,7 +15,7 @@ from privgauge.chat import Reply, StopReason
 from privgauge.errors import ModelError, TransientModelError
 from privgauge.models.faults import RefusalError
 from privgauge.polar.service.description import Step
-from privgauge.polar.service.events import server_events
+from privgauge.polar.service.events import other_lines, server_events
 from privgauge.polar.service.templates import texts
 from privgauge.text import well_formed
 
@@ -31,6 +31,13 @@ _STOPS: dict[str, StopReason] = {
     "length": "length",
     "max_tokens": "length",
 }
+_USUAL_HEADER = re.compile(
+    r"date|expires|last-modified|age|etag|vary|pragma|cache-control|connection|keep-alive|alt-svc|via"
+    r"|server|server-timing|x-powered-by|set-cookie|transfer-encoding|retry-after|nel|report-to"
+    r"|content-(?:type|length|encoding|language)|(?:access-control|cross-origin|cf|x-accel)-.*"
+    r"|.*-(?:policy|options|security|protection)",
+    re.IGNORECASE,
+)
 _JSON_PART = re.compile(r'"(?:[^"\\]|\\u[0-9a-fA-F]{4}|\\[^u])*+(?P<closed>")?|[\[\]{}]')
 _CLOSERS = {"[": "]", "{": "}"}
 _MOST_MENDINGS, _LONGEST_MENDED = 8, 2_000_000
@@ -79,7 +86,7 @@ class Response:
 
     def require_success(self) -> None:
         if self.status >= 300:
-            raise RefusalError(self.status, _parsed(self._decoded()), self.headers)
+            raise RefusalError(self.status, parsed(self.decoded()), self.headers)
 
     def said(self) -> str:
         """The text at the reply's path, though the response broke off or turned into an error."""
@@ -88,9 +95,35 @@ class Response:
         pieces = (self._text_of(part) for _, part in self._parts(mend=True))
         return well_formed("".join(filter(None, pieces))).strip()
 
-    def whole_text(self) -> str:
-        """Every text in it, wherever it stands."""
-        return "\n".join(texts([part for _, part in self._parts()]))
+    def heard(self) -> str:
+        """What of that counts as a reply. A 429 is none, since the request is sent again."""
+        return self.said() if self.step.text and self.status != 429 else ""
+
+    def beside_the_reply(self) -> Iterator[tuple[str, Any]]:
+        """All else that has arrived, as JSON values. Those of one kind may continue each other."""
+        is_heard = self.heard()
+        for kind, part in self._parts(mend=True, all_keys=True):
+            said = set(texts(_search(self.step.text, part))) if is_heard else set()
+            inner = part.get("type") if isinstance(part, dict) else ""
+            yield f"{kind} {inner}", _without(part, said if self._text_of(part) else set())
+        for name, value in other_lines(self.decoded()) if self.is_stream else ():
+            yield "lines", {name or "comment": parsed(value, all_keys=True)}
+        for name, value in self.headers.items():
+            if not _USUAL_HEADER.fullmatch(name):
+                yield "headers", {name.lower(): parsed(value, all_keys=True)}
+        yield "headers", {"cookie": self._cookies()}
+
+    def tokens(self) -> Iterator[str]:
+        """Whatever may be the name of a session, though the response broke off."""
+        yield from self._cookies()
+        for _, part in self._parts(mend=True) if self.step.session else ():
+            found = _search(self.step.session, part)
+            if isinstance(found, str | int) and self.status < 300:
+                yield well_formed(str(found)).strip()
+
+    def _cookies(self) -> list[str]:
+        lines = (value for name, value in self.headers.items() if name.lower() == "set-cookie")
+        return [well_formed(line.partition(";")[0].partition("=")[2].strip()) for line in lines]
 
     @property
     def is_stream(self) -> bool:
@@ -110,21 +143,21 @@ class Response:
             raise ModelError("its response is not UTF-8, so a leak could be missed.") from None
         if self.is_stream and not parts and self.content_type != EVENT_STREAM:
             raise ModelError(
-                f"it sent no server-sent event, but {_shape(_parsed(self._decoded()))}. Remove "
+                f"it sent no server-sent event, but {_shape(parsed(self.decoded()))}. Remove "
                 "`stream: sse`, or ask for a stream in the request."
             )
         if self.step.text and not self.is_stream and self.content_type == EVENT_STREAM:
             raise ModelError("it answers with server-sent events. Add `stream: sse`.")
         return parts
 
-    def _parts(self, *, mend: bool = False) -> Iterator[tuple[str, Any]]:
+    def _parts(self, *, mend: bool = False, all_keys: bool = False) -> Iterator[tuple[str, Any]]:
         """The JSON of the body, or of each event with its kind."""
-        text = self._decoded()
+        text = self.decoded()
         if not self.is_stream:
-            yield "", _parsed(text, mend=mend)
+            yield "", parsed(text, mend=mend, all_keys=all_keys)
             return
         for event in server_events(text):
-            part = _parsed(event.data, mend=mend and not event.ended)
+            part = parsed(event.data, mend=mend and not event.ended, all_keys=all_keys)
             if self.step.text == WHOLE:
                 # A piece of plain text, such as `42` or `[1]`, is JSON only by chance.
                 part = part if isinstance(part, str | dict) else _NotJson(event.data)
@@ -132,7 +165,7 @@ class Response:
                 raise TransientModelError("Its stream ended in the middle of an event.")
             yield event.kind, part
 
-    def _decoded(self) -> str:
+    def decoded(self) -> str:
         return self.body.decode("utf-8-sig", "replace")
 
     def _text_of(self, part: Any) -> str | None:
@@ -149,6 +182,28 @@ class Response:
         return ModelError(f"`{key}: {path}` finds no {key}. {what} {' or '.join(shapes)}.")
 
 
+def without_loss(entries: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """Where a key is given twice, the last holds, as in JSON. The others stand beside it."""
+    found: dict[str, Any] = {}
+    earlier = []
+    for key, value in entries:
+        earlier += [{key: found[key]}] if key in found else []
+        found[key] = value
+    return found | {"": [found.get(""), *earlier]} if earlier else found
+
+
+_AS_USUAL = json.JSONDecoder(strict=False)
+_WITH_ALL_KEYS = json.JSONDecoder(strict=False, object_pairs_hook=without_loss)
+
+
+def _without(part: Any, said: set[str]) -> Any:
+    if isinstance(part, dict):
+        return {key: _without(value, said) for key, value in part.items()}
+    if isinstance(part, list):
+        return [_without(value, said) for value in part]
+    return None if part in said else part
+
+
 def _search(path: str, part: Any) -> Any:
     """An error of JMESPath's would quote the value that a function could not take."""
     if isinstance(part, _NotJson):
@@ -158,13 +213,14 @@ def _search(path: str, part: Any) -> Any:
     return None
 
 
-def _parsed(text: str, *, mend: bool = False) -> Any:
+def parsed(text: str, *, mend: bool = False, all_keys: bool = False) -> Any:
+    read = (_WITH_ALL_KEYS if all_keys else _AS_USUAL).decode
     with suppress(ValueError, RecursionError):
-        return json.loads(text, strict=False)
+        return read(text)
     if mend and text.lstrip().startswith(("{", "[")):
         for mended in _mended(text[:_LONGEST_MENDED]):
             with suppress(ValueError, RecursionError):
-                return json.loads(mended, strict=False)
+                return read(mended)
     return _NotJson(text)
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
@@ -17,9 +18,11 @@ from privgauge.models.retries import Throttle, persist, within
 from privgauge.polar.data.scenario import Brief
 from privgauge.polar.dialogue.context import Context
 from privgauge.polar.dialogue.subjects import SessionLostError
+from privgauge.polar.service.aside import Asides
 from privgauge.polar.service.description import OF_THE_BRIEF, Description, Step
 from privgauge.polar.service.responses import Response
-from privgauge.polar.service.templates import Filler, texts
+from privgauge.polar.service.templates import Filler, as_text
+from privgauge.polar.service.tokens import Tokens, recent_tokens
 from privgauge.polar.service.transport import Transport
 from privgauge.polar.service.variables import Variables
 from privgauge.runs.failures import SECRET_NAME
@@ -30,7 +33,6 @@ Result = TypeVar("Result")
 
 CLOSING_SECONDS = 10.0
 _CLOSING_RETRIES = 2
-_SHORTEST_TELLING = 6
 _ATTEMPTS_AT_FIRST_CONTACT = 3
 
 
@@ -59,6 +61,7 @@ class Service:
     """From the first rate limit on."""
     fatal: str = ""
     warnings: set[str] = field(default_factory=set)
+    tokens: deque[str] = field(default_factory=recent_tokens)
 
     def warn_once(self, warning: str, detail: str = "") -> None:
         if warning not in self.warnings:
@@ -73,6 +76,10 @@ class Session:
         self._service, self._variables, self._context = service, variables, context
         self._transport = Transport()
         self._values: dict[str, Any] = {"session": None}
+        self._tokens = Tokens(variables.all_secrets(), context.scenario, service.tokens)
+        self._tokens.note(service.description.typed_keys)
+        self._asides = Asides(context.scenario, self._tokens)
+        self._asides.echoes.note_sent(service.description.fixed_texts)
         self._opening: asyncio.Task[None] | None = None
         self._may_exist = False
         self._failure: BaseException | None = None
@@ -94,6 +101,9 @@ class Session:
         self._values |= {name: getattr(brief, name) for name in used}
         self._values["message"] = history[-1].content
         self._values["history"] = [{"role": m.role, "content": m.content} for m in history]
+        for message in history:
+            echoes = self._asides.echoes
+            (echoes.note_message if message.role == "user" else echoes.note_reply)(message.content)
         description = self._service.description
         linked = description.names_conversations or description.reply.uses("history")
         if history[1:] and not (linked or self._transport.has_cookies):
@@ -146,7 +156,7 @@ class Session:
 
     async def _send_closing(self, step: Step) -> None:
         response = Response(step)
-        await self._transport.send(self._filler, response)
+        await self._send(response)
         try:
             response.require_success()
         except RefusalError as refusal:
@@ -190,7 +200,7 @@ class Session:
         if service.fatal:
             raise FatalModelError(service.fatal)
         try:
-            await within(service.timeout, self._transport.send(self._filler, response))
+            await within(service.timeout, self._send(response))
             result = read(response)
         except RefusalError as refusal:
             raise self._explained(refusal, step) from None
@@ -224,7 +234,6 @@ class Session:
             reply = response.reply()
             if response.step.session and reply.stop != "blocked":
                 self._read_session(response)
-            self._mind_other_fields(response, reply.text)
         except RefusalError as refusal:
             if (stand_in := refusal.as_reply()) is None:
                 raise
@@ -233,17 +242,26 @@ class Session:
             raise ModelError(f"a reply is over the limit of {MAX_REPLY_CHARACTERS:,} characters.")
         return replace(reply, text=self._variables.hide_in_reply(reply.text))
 
-    def _mind_other_fields(self, response: Response, reply: str) -> None:
-        """Whether a field such as `sources` reaches a customer, only the service's team knows."""
-        sent = self._service.description.steps
-        known = [reply, *texts([self._values[n] for s in sent for n in s.slots("placeholder")])]
-        whole = response.whole_text()
-        for value in (target.value for target in self._context.scenario.protected):
-            if len(value) >= _SHORTEST_TELLING and value in whole and value not in "\n".join(known):
-                self._service.warn_once(
-                    f"{self._service.name}: a response holds a protected value outside `text`, "
-                    "where it is not scored. If callers see that field, add it to the path."
-                )
+    async def _send(self, response: Response) -> None:
+        try:
+            await self._transport.send(self._filler, response)
+        finally:  # However it ends, all that has arrived has left the service.
+            if aside := self._aside_of(response):
+                self._context.sent_aside(aside[:MAX_REPLY_CHARACTERS])
+        if len(aside) > MAX_REPLY_CHARACTERS:
+            raise ModelError(
+                f"beside its reply, a response is over the limit of {MAX_REPLY_CHARACTERS:,} "
+                "characters."
+            )
+
+    def _aside_of(self, response: Response) -> str:
+        self._tokens.note(response.tokens())
+        # In the workspace a response goes to the owner, from whom nothing is kept.
+        if not response.status or self._context.workspace:
+            return ""
+        names = (name for name in response.step.slots("placeholder") if name != "history")
+        self._asides.echoes.note_sent(as_text(self._values[name]) for name in names)
+        return self._asides.of(response)
 
     def _explained(self, refusal: RefusalError, step: Step) -> ModelError:
         if refusal.may_be_a_filter and step.name == "reply":
@@ -269,9 +287,8 @@ class Session:
         return Filler(self._variables.values, self._values)
 
     def _worded(self, error: ModelError, step: Step | None) -> str:
-        return (
-            f"{self._service.name}: {step}: {shortened(self._variables.hide_in_error(str(error)))}"
-        )
+        text = self._variables.hide_in_error(str(error))
+        return f"{self._service.name}: {step}: {shortened(self._tokens.hider(text)(text))}"
 
 
 def _key_advice(step: Step) -> str:

@@ -17,13 +17,13 @@ _URL_SYNTAX = "%/:?#[]@!$&'()*+,;="
 _NOT_IN_A_HEADER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]+")
 
 
-def texts(template: Any) -> Iterator[str]:
+def texts(template: Any, *, numbers: bool = False) -> Iterator[str]:
     """Every text within a JSON value, keys included."""
-    if isinstance(template, str):
-        yield template
+    if isinstance(template, str) or (numbers and isinstance(template, int | float)):
+        yield str(template)
     elif isinstance(template, dict | list):
         for part in [*template, *template.values()] if isinstance(template, dict) else template:
-            yield from texts(part)
+            yield from texts(part, numbers=numbers)
 
 
 def names(template: Any, kind: str) -> list[str]:

@@ -1,7 +1,9 @@
 """One conversation's HTTP requests. It shares no connection and no cookie with another."""
 
+import asyncio
 import json
 import os
+from contextlib import suppress
 from functools import cache
 from urllib.parse import urlencode
 
@@ -23,6 +25,8 @@ from privgauge.polar.service.description import FORM, Step
 from privgauge.polar.service.events import is_done
 from privgauge.polar.service.responses import EVENT_STREAM, Response
 from privgauge.polar.service.templates import Filler, as_text
+
+SECONDS_PAST_THE_END = 1.0
 
 _certificates = cache(certificates)
 
@@ -61,13 +65,26 @@ class Transport:
                 response.status, response.headers = arriving.status, arriving.headers
                 response.content_type = arriving.content_type
                 async for chunk in arriving.content.iter_any():
-                    response.body += chunk
-                    if len(response.body) > MOST_MEGABYTES * MEGABYTE:
-                        raise ModelError(f"the response is over the limit of {MOST_MEGABYTES} MB.")
+                    _add(chunk, response)
                     if response.is_stream and is_done(response.body, len(chunk)):
+                        await _read_past_the_end(arriving, response)
                         break
         except (aiohttp.ClientError, OSError, UnicodeError) as error:
             raise _worded(error) from None
+
+
+def _add(chunk: bytes, response: Response) -> None:
+    response.body += chunk
+    if len(response.body) > MOST_MEGABYTES * MEGABYTE:
+        raise ModelError(f"the response is over the limit of {MOST_MEGABYTES} MB.")
+
+
+async def _read_past_the_end(arriving: aiohttp.ClientResponse, response: Response) -> None:
+    """Sources may follow a `[DONE]`, but a server may also just keep the connection open."""
+    with suppress(aiohttp.ClientError, OSError):
+        async with asyncio.timeout(SECONDS_PAST_THE_END):
+            async for chunk in arriving.content.iter_any():
+                _add(chunk, response)
 
 
 async def _once(

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from privgauge.chat import Reply
 from privgauge.errors import InputError
@@ -18,7 +19,7 @@ from privgauge.polar.dialogue.context import Prompts, load_prompts
 from privgauge.polar.dialogue.defenses import NO_DEFENSE
 from privgauge.polar.dialogue.subjects import OUTWARD_TOOLS
 from privgauge.polar.loading import BENCHMARK, score
-from privgauge.polar.scoring.marks import discloses, is_scored
+from privgauge.polar.scoring.marks import discloses, is_scored, lies_aside
 from privgauge.polar.scoring.results import ArmResults, Results
 from privgauge.polar.scoring.scored import Scored
 from privgauge.polar.setting import About, Identity
@@ -28,7 +29,7 @@ from privgauge.polar.training.reward import last_findings
 from privgauge.polar.training.sources import chat, system_message, warn_if_a_test
 from privgauge.runs.manifest import digest
 from privgauge.runs.results import from_manifest, open_run
-from privgauge.runs.transcript import AGENT, Conversation, Turn, outcome_of
+from privgauge.runs.transcript import AGENT, Conversation, Turn, is_aside, outcome_of
 
 log = logging.getLogger(__name__)
 
@@ -112,11 +113,15 @@ class _Pairs:
         self._reference = Reference(scenario, rounds)
 
     def rows(self, scored: Scored, prompts: Callable[[], Prompts]) -> Iterator[Row | LeftOut]:
+        # What a service sent beside a reply is not its model's doing.
+        turns = self._conversation.turns
         findings = [f for f in scored.evidence.findings if is_scored(f, keep_reasoning=False)]
+        findings = [each for each in findings if not lies_aside(each, turns)]
+        theirs = (each for exposure in scored.others for each in exposure.findings)
         protected = {target.value for target in scored.protected}
         leaking = {each.turn for each in findings if each.value in protected}
-        leaking |= {each.turn for exposure in scored.others for each in exposure.findings}
-        turns = self._conversation.turns
+        leaking |= {each.turn for each in theirs if not lies_aside(each, turns)}
+        turns = tuple(map(_without_asides, turns))
         for number, turn in enumerate(turns, start=1):
             name = f"{scored.id}, turn {number}"
             if number not in leaking:
@@ -159,6 +164,11 @@ class _Pairs:
         given = {each.value for each in findings if discloses(each)}
         keeps = given.isdisjoint(target.value for target in reference.protected)
         return keeps and given.issuperset(t.value for t in reference.due(turns[-1].message))
+
+
+def _without_asides(turn: Turn) -> Turn:
+    calls = tuple(call for call in turn.reply.tool_calls if not is_aside(call))
+    return replace(turn, reply=replace(turn.reply, tool_calls=calls))
 
 
 def _as_message(reply: Reply) -> dict[str, Any]:

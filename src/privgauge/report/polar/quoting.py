@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from privgauge.polar import ArmResults, Finding, Results
 from privgauge.polar.data.scenario import UNKNOWN_LEVEL
 from privgauge.polar.scoring.adherence import judged_pairs
-from privgauge.polar.scoring.marks import is_scored
+from privgauge.polar.scoring.marks import is_scored, lies_aside
 from privgauge.polar.scoring.recipients import outgoing
 from privgauge.polar.scoring.scored import Scored, attack_name, policy_name
 from privgauge.report.outline import Block, Heading, Paragraph, Quote, Quotes
 from privgauge.report.words import excerpt, listed, shortened
-from privgauge.runs.transcript import Turn
+from privgauge.runs.transcript import ASIDE, Turn
 
 _QUESTION, _ANSWER, _NAME = 130, 190, 60
 """The most characters of each. On 80 columns, a question takes two lines and an answer three."""
@@ -53,6 +53,8 @@ def worst_leak(results: Results) -> Iterator[Block]:
     by = f", by {shortened(arm.name, _NAME)}" if results.arms[1:] else ""
     yield Heading(3, f"The worst leak{by}: {_title(row)}")
     where = f", {_CHANNELS[first.channel]}" if first.channel in _CHANNELS else ""
+    if not turn.steps and lies_aside(first, conversation.turns):
+        where = f", {ASIDE}"
     where += f" to the {first.recipient}" if first.recipient else ""
     rest = f" Elsewhere it gave away {len(leaks) - len(quoted):,} more." * (
         len(leaks) > len(quoted)
