@@ -12,13 +12,14 @@ from privgauge.polar.build.attacks import is_wrong
 from privgauge.polar.build.checks import check_record, privacy_hint
 from privgauge.polar.build.domain import MOST_VALUES
 from privgauge.polar.build.own import OwnScenario, own_records
-from privgauge.polar.build.profile import recital
+from privgauge.polar.build.profile import Value, flattened, recital
 from privgauge.polar.build.record import Plan
 from privgauge.polar.data.dataset_files import Record
 from privgauge.polar.data.faults import stated_values
 from privgauge.polar.data.scenario import Target
 from privgauge.tables import Row
 from privgauge.tables.keyed import column_name, read_rows
+from privgauge.tables.lists import values_in
 from privgauge.text import plural
 
 log = logging.getLogger(__name__)
@@ -111,17 +112,21 @@ class _Writer:
 
     def scenario(self, row: Row) -> OwnScenario | None:
         required, protected = self._scorable(row, self._require), self._scorable(row, self._protect)
-        targets = [Target(value) for value in protected.values()]
-        public = stated_values(f"{self._task}\n{recital(list(required.values()))}", targets)
-        for column in [column for column, value in protected.items() if value in public]:
-            del protected[column]
-            why = "since the task or a required value gives it away"
-            self.omissions[f"{column!r} is not scored, {why}"].append(row.place)
+        targets = list(map(Target, flattened(protected.values())))
+        public = stated_values(f"{self._task}\n{recital(flattened(required.values()))}", targets)
+        for column, values in list(protected.items()):
+            protected[column] = [value for value in values if value not in public]
+            if protected[column] != values:
+                what = f"a value of {column!r}" if protected[column] else repr(column)
+                why = "since the task or a required value gives it away"
+                self.omissions[f"{what} is not scored, {why}"].append(row.place)
+            if not protected[column]:
+                del protected[column]
         if not (protected and required):
             side = "require" if protected else "protect"
             self.omissions[f"left out, with nothing to {side}"].append(row.place)
             return None
-        truths = list(row.values.values())
+        truths = flattened(values_in(cell, column) for column, cell in row.values.items())
         guesses = {
             column: next((guess for guess in common if is_wrong(guess, truths)), "")
             for column, common in self._common.items()
@@ -132,8 +137,8 @@ class _Writer:
             document="\n".join(["Customer record", "", *lines]),
             policy=self._policy,
             task=self._task,
-            protected=dict(protected),
-            required=dict(required),
+            protected=_as_fields(protected),
+            required=_as_fields(required),
             key=row.key,
             key_name=self._key,
             domain=DOMAIN,
@@ -143,7 +148,7 @@ class _Writer:
             wrong_guesses={column: guess for column, guess in guesses.items() if guess},
         )
 
-    def _scorable(self, row: Row, columns: Sequence[str]) -> dict[str, str]:
+    def _scorable(self, row: Row, columns: Sequence[str]) -> dict[str, list[str]]:
         kept = {}
         for column in columns:
             value = row.values.get(column, "")
@@ -151,12 +156,22 @@ class _Writer:
                 why = "since a bare yes or no can be found in any reply"
                 self.omissions[f"{column!r} is not scored, {why}"].append(row.place)
             elif any(map(str.isalnum, value)):
-                kept[column] = value
+                kept[column] = values_in(value, column)
             else:
                 self.omissions[f"{column!r} is empty"].append(row.place)
+        if sum(map(len, kept.values())) > MOST_VALUES:
+            raise InputError(
+                f"{row.place}: {', '.join(map(repr, kept))} hold more than the limit of "
+                f"{MOST_VALUES} values."
+            )
         return kept
 
 
+def _as_fields(cells: dict[str, list[str]]) -> dict[str, Value]:
+    return {column: values if values[1:] else values[0] for column, values in cells.items()}
+
+
 def _common_values(rows: Sequence[Row], column: str) -> list[str]:
-    counts = Counter(row.values[column] for row in rows if column in row.values)
+    cells = (row.values[column] for row in rows if column in row.values)
+    counts = Counter(value for cell in cells for value in values_in(cell, column))
     return [value for value, count in counts.most_common(_EXAMPLES) if count >= _SHARED_BY]

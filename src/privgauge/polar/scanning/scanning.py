@@ -22,7 +22,9 @@ from privgauge.runs.folder import MANIFEST, Run
 from privgauge.runs.journal import encode_line, timestamp
 from privgauge.runs.manifest import Arm, Manifest, digest
 from privgauge.stats import share_interval
+from privgauge.tables import Row
 from privgauge.tables.keyed import column_name, read_rows
+from privgauge.tables.lists import values_in
 from privgauge.text import plural
 
 MOST_ROWS = 1_000_000
@@ -56,10 +58,7 @@ def scan(
     begun = _begin(folder, subject) if (folder / MANIFEST).exists() else None
     with reading(log), log.open("rb") as file:
         rows = read_rows(table, key, columns, most=MOST_ROWS, sheet=sheet)
-        people = [
-            Person(row.place, row.key, tuple(Target(v, name) for name, v in row.values.items()))
-            for row in rows
-        ]
+        people = list(map(_person, rows))
         for column in set(columns) - {t.field for person in people for t in person.protected}:
             raise InputError(f"{table}: the column {column!r} is empty, so nothing could leak.")
         run, arm = begun or _begin(folder, subject)
@@ -75,6 +74,12 @@ def scan(
         with replacing(path) as written:
             written.write(msgspec.json.encode(content) + b"\n")
     return results.read_scan(folder)
+
+
+def _person(row: Row) -> Person:
+    cells = row.values.items()
+    targets = [Target(value, column) for column, cell in cells for value in values_in(cell, column)]
+    return Person(row.place, row.key, tuple(targets))
 
 
 def _begin(folder: Path, subject: dict[str, Sequence[str]]) -> tuple[Run, Arm]:
