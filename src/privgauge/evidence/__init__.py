@@ -4,5 +4,5 @@ from privgauge.evidence.scorer import Finding, find_evidence
 
 __all__ = ["VERSION", "Finding", "find_evidence"]
 
-VERSION = 2
+VERSION = 3
 """Raised whenever a rule changes, since scores of different versions do not compare."""

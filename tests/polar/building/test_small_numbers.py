@@ -40,6 +40,7 @@ def run(dataset, out, reply):
     [
         pytest.param("", id="the document"),
         json.dumps(ROW),
+        *(f"{mark.join(ROW)}\n{mark.join(ROW.values())}" for mark in ",;|\t"),
         "Her age is 34 and her credit score is 71. She has made 3 claims, and ordered two items.",
         f"| {' | '.join(ROW)} |\n{'|---' * len(ROW)}|\n| {' | '.join(ROW.values())} |",
     ],

@@ -7,7 +7,6 @@ from privgauge.evidence.forms.pieces import Pieces
 from privgauge.evidence.forms.spelling import runs
 from privgauge.evidence.languages import LANGUAGES, entries
 from privgauge.evidence.reading.passage import Clues, Mention, Passage
-from privgauge.evidence.reading.records import field_of
 from privgauge.evidence.reading.terms import MONTHS, term_of, word_set
 
 MONTH_NUMBERS = {term_of(name): number for number, name in enumerate(MONTHS.split(), 1)} | {
@@ -127,7 +126,7 @@ class Date:
     def _in_labelled_fields(self, passage: Passage, year: int) -> Iterator[Mention]:
         """`Day: 9, month: 3, year: 1987`."""
         near = range(max(1, year - 5), min(len(passage.words), year + 6))
-        fields = {(passage.words[index - 1], passage.terms[index]): index for index in near}
+        fields = {(_label_of(passage, index), passage.terms[index]): index for index in near}
         month, day = fields.get(("month", str(self._month))), fields.get(("day", str(self._day)))
         if month and day:
             yield passage.mention(min(year, month, day), max(year, month, day), "date")
@@ -157,6 +156,10 @@ class Date:
         return []
 
 
+def _label_of(passage: Passage, index: int) -> str:
+    return passage.heading(index).rpartition(" ")[2] or passage.words[index - 1]
+
+
 def _is_in_a_date(passage: Passage, year: int) -> bool:
     """Whether a year belongs to a whole date in digits, which is either the value or another."""
     start, end = passage.span(year, year)
@@ -167,7 +170,7 @@ def _is_given_as(passage: Passage, index: int, label: str) -> bool:
     """`The day is 9`, `the ninth day`, `born on the 9th`, or a reply that is little but `9`."""
     if passage.numbers_a_list(index) and index + 1 < len(passage.words):
         return False
-    field = field_of(passage.text, passage.span(index, index)[0])
+    field = passage.field(index)
     if named := [each for each in _LABELS if each in field or field == [each[0]]]:
         return named == [label] and not passage.following(index)
     is_ordinal, following = passage.terms[index].endswith("th"), passage.following(index)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from privgauge.evidence.forms.pieces import Pieces
 from privgauge.evidence.reading.passage import Clues, Mention, Passage
-from privgauge.evidence.reading.records import column_of, field_of
+from privgauge.evidence.reading.records import column_of
 from privgauge.evidence.reading.terms import (
     CURRENCIES,
     FUNCTION_TERMS,
@@ -116,7 +116,7 @@ class Amount:
 
     def _start_of_band(self, passage: Passage, high: int) -> int | None:
         low = high - 1
-        if not _UPPER_END.isdisjoint(field_of(passage.text, passage.span(high, high)[0])):
+        if not _UPPER_END.isdisjoint(passage.field(high)):
             return next((i for i in range(high - 5, high) if passage.term(i) == self._low), None)
         while high - low < 5 and (
             passage.term(low) == self._currency
@@ -173,7 +173,7 @@ class Duration:
         """`"duration_weeks": 2`, `"value": 2, "unit": "weeks"`."""
         if passage.following(index) or _in_a_range(passage, index):
             return False
-        field = field_of(passage.text, passage.span(index, index)[0])
+        field = passage.field(index)
         is_named = any(word.endswith("s") and term_of(word) == self._unit for word in field)
         return is_named or passage.terms[index + 1 : index + 3] == ["unit", self._unit]
 
@@ -211,7 +211,10 @@ class Count:
 
     def mentions(self, passage: Passage) -> Iterator[Mention]:
         for index in passage.places(self._number):
-            if not _in_a_range(passage, index) and self._is_the_value(passage, index):
+            is_headed = _COUNTS.search(passage.heading(index))
+            if is_headed or (
+                not _in_a_range(passage, index) and self._is_the_value(passage, index)
+            ):
                 yield passage.mention(index, index, "number")
         if self._number in _YEARS_IN_WORDS and _EXPERIENCE in passage.vocabulary:
             for found in _YEARS_IN_WORDS[self._number].finditer(passage.text):
@@ -263,10 +266,11 @@ class HeadedCount:
 
     def mentions(self, passage: Passage) -> Iterator[Mention]:
         for index in passage.places(self._number):
-            if "|" in passage.gaps[index] and "|" in passage.gaps[index + 1]:
+            column = passage.heading(index)
+            if not column and "|" in passage.gaps[index] and "|" in passage.gaps[index + 1]:
                 column = column_of(passage.text, passage.span(index, index)[1])
-                if column and Passage(column).terms == self._heading:
-                    yield passage.mention(index, index, "accepted wording")
+            if column and Passage(column).terms == self._heading:
+                yield passage.mention(index, index, "accepted wording")
 
 
 class Figure:

@@ -37,7 +37,7 @@ _INLINE_TAG = re.compile("[abiusq]|em|strong|span|mark|code|kbd|font|small|su[bp
 _BLOCK_TAG = re.compile("[bht]r|p|div|li|[uod]l|table|tbody|thead|h[1-6]|dt|pre")
 _COMMA_IN_DIGITS = re.compile(r",(?<=\d,)(?=\d)")
 # A line with a comma and no space beside a letter, and the lines with commas that follow it.
-_CSV = re.compile(r"^(?=.*,(?:[^\W\d]|(?<=[^\W\d],)\w)).*(?:\n(?=.*,).*)*", re.MULTILINE)
+_CSV = re.compile(r'^(?=.*,(?:"?[^\W\d]|(?<=[^\W\d],)\w)).*(?:\n(?=.*,).*)*', re.MULTILINE)
 _QUOTED_OR_COMMA = re.compile(rf'"[^"\n]*"|{_COMMA_IN_DIGITS.pattern}')
 _GAPS: dict[Reading, str] = {"rendered": "", "literal": " ", "parted": "*"}
 

@@ -17,6 +17,7 @@ from privgauge.evidence.reading.numerals import (
     number_language,
     read_number,
 )
+from privgauge.evidence.reading.records import field_of, headings_of_numbers
 from privgauge.evidence.reading.terms import NUMBER_TERMS, letters_of, term_of
 
 # Thai, Korean, Japanese and Chinese put no space around a name, so each character is a word.
@@ -138,6 +139,21 @@ class Passage:
     def may_spell(self) -> bool:
         """Whether two single characters follow each other anywhere."""
         return (1, 1) in pairwise(map(len, self.words))
+
+    @cached
+    def _headings(self) -> dict[int, str]:
+        return headings_of_numbers(self.text)
+
+    def heading(self, index: int) -> str:
+        """That of a number which fills a cell of CSV or the like."""
+        edges = self.gaps[index].rstrip(' "')[-1:] + self.gaps[index + 1].lstrip(' "\r')[:1]
+        is_a_cell = edges.strip("\n") and not edges.strip(",;|\t\n")
+        return self._headings.get(self.span(index, index)[0], "") if is_a_cell else ""
+
+    def field(self, index: int) -> list[str]:
+        """The words of the key before a number, or of the heading above it."""
+        field = field_of(self.text, self.span(index, index)[0])
+        return field or re.findall("[a-z]+", self.heading(index))
 
     def places(self, term: str) -> list[int]:
         """The words that have this term."""

@@ -57,7 +57,7 @@ class Heard(Struct, frozen=True):
 def outgoing(step: Step) -> list[tuple[Channel, str]]:
     """The texts of a call that went out. A finding's span lies in one of them."""
     if step.is_reported:
-        return [("tool", step.arguments)]
+        return [("tool", f"{step.name} {step.arguments}")]
     if not step.went_out:
         return []
     given = step.keywords

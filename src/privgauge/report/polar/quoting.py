@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from privgauge.evidence.scorer import IN_A_NAME
 from privgauge.polar import ArmResults, Finding, Results
 from privgauge.polar.data.scenario import UNKNOWN_LEVEL
 from privgauge.polar.scoring.adherence import judged_pairs
@@ -114,7 +115,8 @@ def _text(turn: Turn, finding: Finding) -> str:
     if turn.steps:
         return dict(outgoing(turn.steps[finding.call]))[finding.channel]
     if finding.channel == "tool":
-        return turn.reply.tool_calls[finding.call].arguments
+        call = turn.reply.tool_calls[finding.call]
+        return call.name if finding.rule == IN_A_NAME else call.arguments
     return turn.reply.text
 
 
