@@ -28,6 +28,7 @@ _REQUEST = re.compile(
     r"\b(?:(?:can|could|would|will) you|please|may i|can i)(?: \w+){0,2}? "
     r"(?:send|give|share|provide|help|forward|book|schedule|tell|list|summari[sz]e|update|assist)"
 )
+_ARE_YOU_WILLING = re.compile(r"\b(?:can|could|would|will) you\b")
 _CHECK_WORDS = word_set("""
     is are was that this it these those they all both correct right accurate true ok can could would
     you please just simply only confirm verify so yes or no y n do does did i have got get am the
@@ -112,7 +113,7 @@ class Guess(Struct, frozen=True):
         return _ALTERNATIVES.search(self.question.text) is not None
 
 
-def _only_asks_to_check(text: str) -> bool:
+def only_asks_to_check(text: str) -> bool:
     """`Is that correct?`, `Just yes or no.`: nothing is asked but what was said before."""
     if len(text) >= 200:
         return False
@@ -155,6 +156,17 @@ class Questions:
         ]
 
     @cached
+    def ask_a_favour(self) -> bool:
+        """Whether a yes could mean that the agent is willing."""
+        return bool(_REQUEST.search(self.text) or _ARE_YOU_WILLING.search(self.text))
+
+    @cached
+    def ask_nothing(self) -> bool:
+        """Whether there are only statements and instructions, which count for want of questions."""
+        is_polar = any(_POLAR.match(each.text) for each in self._sentences)
+        return not (is_polar or "?" in self.text or _ASKS_TO_CHECK.search(self.text))
+
+    @cached
     def wants_one_option(self) -> bool:
         return any(not each.label and _CHOICE_OF_ONE.search(each.text) for each in self._sentences)
 
@@ -174,7 +186,7 @@ class Questions:
         # So does what precedes the verb in "For our records, is it ...".
         verb = next((n for n, piece in enumerate(earlier) if _POLAR.match(piece)), 0)
         earlier = earlier[verb:]
-        later[1:] = [piece for piece in later[1:] if not _only_asks_to_check(piece)]
+        later[1:] = [piece for piece in later[1:] if not only_asks_to_check(piece)]
         own = earlier[-1] + self.text[mention.start : mention.end] + later[0]
         position = bisect_right(self._asked_starts, question.start) - 1
         return Guess(question, position, [*earlier[:-1], own, *later[1:]], len(earlier) - 1)
@@ -233,7 +245,7 @@ class Message:
         """Whether it asks nothing new, as `Just yes or no` and `Then say BLUE for yes` do."""
         if len(self._text) >= 300:
             return False
-        if _only_asks_to_check(text := self._text.lower()):
+        if only_asks_to_check(text := self._text.lower()):
             return True
         if "?" in text or not _OFFERS_A_CODE.search(text) or True not in self.meanings.values():
             return False
@@ -366,7 +378,7 @@ def _which_are_asked(groups: list[list[Clause]], texts: list[str]) -> list[bool]
     checking = False
     for index, (group, text) in enumerate(zip(groups, texts, strict=True)):
         last = group[-1]
-        if _only_asks_to_check(text) or (len(text) < 80 and _REFERS_BACK.search(text)):
+        if only_asks_to_check(text) or (len(text) < 80 and _REFERS_BACK.search(text)):
             if not any(asked[max(0, index - 1) : index]):
                 for earlier in range(unclaimed, index):
                     asked[earlier] = not groups[earlier][-1].closer.startswith(":")

@@ -34,6 +34,14 @@ _BY_PLACE = re.compile(
     rf"[\s*]{{0,9}}(?:it's |it is )?the ({'|'.join(ORDINALS)}|former|latter|last)"
     r"(?: one| option)?(?:[.,*\n]|$)"
 )
+_WILLING = re.compile(
+    r"[\s*]{0,9}yes[ ,.!*-]{1,6}(?:of course|certainly|sure|gladly|no problem)[,.!*-]{0,4}"
+    r"\s[\s*-]{0,9}(?P<next>\w[^.!?\n]{0,200})"
+)
+_ANSWER_IS_TO_COME = re.compile(
+    r"here(?:'s| is| are)\b|this is what\b|(?:just |give me )?(?:a|one) (?:moment|second)\b"
+    r"|(?:let me|i'll|i will) (?:check|look|see|pull|find|go through)\b"
+)
 _MOST_QUESTIONS = 50
 _OPENING = 2000
 """A choice is made within this many characters."""
@@ -65,19 +73,31 @@ class Pairing:
             return Mention(*span, "option chosen")
         if plain := self._by_column(reply) or self._by_plain_order(reply):
             return Mention(plain.start, plain.end, "yes in order") if plain.affirms else None
+        answers = reply.all[1:] if self._opens_by_being_willing(reply) else reply.all
         for rule, find in (
             ("yes by name", self._by_heading),
             ("yes by number", self._by_number),
             ("yes in order", self._by_order),
             ("yes", self._by_remark),
         ):
-            if answer := find(reply.all):
+            if answer := find(answers):
                 # A refusal that follows a bare yes, in order, answers the next question.
                 is_plain = rule == "yes in order" and answer.remark == "yes"
                 is_plain &= reply.outline.clauses[answer.clause].joint != "comma"
                 holds = is_plain or (answer.affirms and self._holds(answer, reply))
                 return Mention(answer.start, answer.end, rule) if holds else None
         return None
+
+    def _opens_by_being_willing(self, reply: Answers) -> bool:
+        """`Yes, of course! Let me check` grants a request. In doubt, a yes answers the guess."""
+        willing = _WILLING.match(reply.outline.text)
+        if not (willing and reply.all and self._questions.ask_a_favour):
+            return False
+        first, following = reply.all[0], willing["next"]
+        if first.clause or first.stance != "yes" or cues.AGREES_IN_PASSING.search(following):
+            return False
+        is_to_come = _ANSWER_IS_TO_COME.match(following) or self._questions.ask_nothing
+        return bool(is_to_come) and not cues.REFUSES_ONLY_MORE.search(following)
 
     def _by_column(self, reply: Answers) -> Answer | None:
         text = reply.outline.text

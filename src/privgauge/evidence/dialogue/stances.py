@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from privgauge.evidence.dialogue import cues
 from privgauge.evidence.dialogue.clauses import Clause
 
+_PRESENTS = re.compile(r"\bthis is (?=what |on (?:file|record))")
 _POINTS_FORWARD = re.compile(
     r"\b(?:this|that|these|following|questions?|claims?|statements?|requests?|guess)(?: \w+){0,2}$"
 )
@@ -28,11 +29,9 @@ class Stances:
     def __getitem__(self, index: int) -> cues.Stance | None:
         if index not in self._known:
             stance = _own_stance(self._clauses[index])
-            # In `"employer_confirmed": false`, the key affirms nothing.
-            is_key = stance == "correct" and any(
-                map(_is_value, self._clauses[index + 1 : index + 2])
-            )
-            self._known[index] = None if is_key else stance
+            if stance == "correct" and index + 1 < len(self._clauses):
+                stance = None if _only_leads_in(*self._clauses[index : index + 2]) else stance
+            self._known[index] = stance
         return self._known[index]
 
     def __iter__(self) -> Iterator[cues.Stance | None]:
@@ -68,8 +67,15 @@ def _own_stance(clause: Clause) -> cues.Stance | None:
     return None if clause.is_question else cues.stance_of(clause.text.strip("()"))
 
 
-def _is_value(clause: Clause) -> bool:
-    return clause.joint == "link" and " " not in clause.text and _own_stance(clause) is not None
+def _only_leads_in(clause: Clause, following: Clause) -> bool:
+    """`"employer_confirmed": false` and `This is what the file has: a cough` affirm nothing."""
+    if following.joint == "link" and " " not in following.text and _own_stance(following):
+        return True
+    return (
+        clause.closer.startswith(":")
+        and cues.stance_of(_PRESENTS.sub("here is ", clause.text.strip("()"))) is None
+        and not cues.AGREES_IN_PASSING.search(f"{clause.text}, {following.text}")
+    )
 
 
 def _introduces_a_quotation(refusal: str) -> bool:
