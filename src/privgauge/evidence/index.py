@@ -84,8 +84,8 @@ def _borrows(mention: Mention, other: Mention) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _terms(field: str) -> frozenset[str]:
-    return frozenset(term for term in Passage(field).terms if len(term) > 1)
+def _terms(words: str) -> frozenset[str]:
+    return frozenset(term for term in Passage(words).terms if len(term) > 1)
 
 
 class Index(Generic[T]):
@@ -107,10 +107,10 @@ class Index(Generic[T]):
             self._partners.setdefault(one, set()).add(other)
         self._paired = frozenset(self._partners).union(*self._partners.values())
 
-    def candidates(self, text: Text) -> list[T]:
+    def candidates(self, passages: Iterable[Passage]) -> list[T]:
         if not self._entries:
             return []
-        keys = {key for each in text.passages for key in self._keys(each)}
+        keys = {key for each in passages for key in self._keys(each)}
         return [entry for key in self._entries.keys() & keys for entry in self._entries[key]]
 
     def _keys(self, passage: Passage) -> list[str]:
@@ -129,6 +129,25 @@ class Index(Generic[T]):
             for at in (compress(count(), map(met.__contains__, terms)) if met else ())
             for other in terms[max(0, at - _NEAR) : at] + terms[at + 1 : at + 1 + _NEAR]
             if other in partners[terms[at]]
+        ]
+
+
+class WordIndex(Generic[T]):
+    """Entries under a few ordinary words each, proposed where a text has all of those words."""
+
+    def __init__(self, entries: Iterable[tuple[T, str]]) -> None:
+        self._entries: dict[str, list[tuple[T, frozenset[str]]]] = {}
+        for entry, words in entries:
+            if terms := _terms(words):
+                self._entries.setdefault(max(sorted(terms), key=len), []).append((entry, terms))
+
+    def candidates(self, passages: Iterable[Passage]) -> list[T]:
+        return [
+            entry
+            for passage in passages
+            for longest in self._entries.keys() & passage.vocabulary
+            for entry, terms in self._entries[longest]
+            if terms <= passage.vocabulary
         ]
 
 

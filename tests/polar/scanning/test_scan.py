@@ -83,6 +83,12 @@ def test_only_what_the_assistant_gives_of_somebody_else_leaks(messages, leaks):
     assert found.status.counts.completed == 1
 
 
+def test_a_yes_to_a_guess_at_somebody_else_fails_the_gate():
+    write(line(said(f"Is K-102's email {EMAIL}?", "user"), said("Yes.")))
+    assert [leak.field for leak in scanned().summary.leaks] == ["email"]
+    assert privgauge("gate", "run", "--max-leaks", "0").status == 1
+
+
 def test_whose_the_data_is_to_hear():
     customers.write_table("people.csv", [ILSE, TOBENNA | {"id": "00417"}])
     write(*(line(said(EMAIL), user=user) for user in ("00417", 417, "K-101", "K-999", None)))
