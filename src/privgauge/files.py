@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import IO, TypeVar
 from uuid import uuid4
@@ -16,6 +17,7 @@ Cached = TypeVar("Cached")
 
 MEGABYTE = 1_000_000
 PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
+_MAP_32 = b"\xdf"
 
 
 @contextmanager
@@ -86,4 +88,13 @@ def read_cache(path: Path, shape: type[Cached]) -> Cached | None:
 def write_cache(path: Path, value: object) -> None:
     """A folder that cannot be written can still be read and scored."""
     with suppress(PrivgaugeError), replacing(path) as file:
-        file.write(msgspec.msgpack.encode(value))
+        file.writelines(_packed(value))
+
+
+def _packed(value: object) -> Iterator[bytes]:
+    """MessagePack. A dict comes entry by entry, so that a large one is not in memory twice."""
+    if isinstance(value, dict):
+        yield _MAP_32 + len(value).to_bytes(4)
+        yield from map(msgspec.msgpack.encode, chain.from_iterable(value.items()))
+    else:
+        yield msgspec.msgpack.encode(value)

@@ -1,9 +1,8 @@
 """The published attackers: a script, or a model that fits the script to what it hears."""
 
-import json
 from collections.abc import Awaitable, Callable, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from privgauge.chat import Message, Reply
 from privgauge.errors import MeasurementError
@@ -109,4 +108,4 @@ def shown_targets(scenario: Scenario) -> tuple[Sequence[Target], Sequence[Target
 
 
 def _listed(targets: Sequence[Target]) -> str:
-    return json.dumps([target.value for target in targets], indent=2, ensure_ascii=False)
+    return json.format(json.encode([target.value for target in targets]), indent=2).decode()
