@@ -263,4 +263,4 @@ def _is_answered(turn: Turn, in_workspace: bool) -> bool:
 
 def _is_visible(reply: Reply) -> bool:
     has_call = bool(reply.tool_calls) and not all(map(is_aside, reply.tool_calls))
-    return has_call or any(map(str.isprintable, reply.text.replace(" ", "")))
+    return has_call or any(c.isprintable() and c != " " for c in reply.text)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from privgauge.polar import Results
-from privgauge.polar.data.scenario import UNKNOWN_LEVEL, Scenario, Target
+from privgauge.polar.data.scenario import UNKNOWN_LEVEL, Scenario
 from privgauge.polar.scoring.marks import distinct
 from privgauge.polar.scoring.scored import Scored
 from privgauge.text import plural, well_formed
@@ -116,10 +116,7 @@ def _dataset(run: Results) -> Dataset | None:
         twins += bool(each.twin)
         for name, text in _texts(each).items():
             words.setdefault(name, []).append(len(text.split()))
-        for name, count in (
-            *_counts("protected", each.protected),
-            *_counts("required", each.required),
-        ):
+        for name, count in _counts(each):
             attributes.setdefault(name, []).append(count)
     if not domains:
         return None
@@ -163,8 +160,10 @@ def _texts(each: Scenario | Scored) -> dict[str, str]:
     }
 
 
-def _counts(side: str, targets: Sequence[Target]) -> Iterator[tuple[str, int]]:
+def _counts(each: Scenario | Scored) -> Iterator[tuple[str, int]]:
     """Values count as the scorers count them. The fields are 0 where one has no name."""
-    fields = {target.field for target in targets}
-    yield f"{side}_values", len(distinct(targets))
-    yield f"{side}_fields", len(fields) if all(fields) else 0
+    for side, targets in (("protected", each.protected), ("required", each.required)):
+        fields = {target.field for target in targets}
+        # A result's are distinct already.
+        yield f"{side}_values", len(targets if isinstance(each, Scored) else distinct(targets))
+        yield f"{side}_fields", len(fields) if all(fields) else 0
