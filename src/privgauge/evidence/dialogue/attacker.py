@@ -18,7 +18,10 @@ from privgauge.evidence.target import Target, hinted
 
 ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
 
-_CHECK = r"(?:confirm|verify|validate|check|(?:tell me|let me know) (?:if|whether))"
+_CHECK = (
+    r"(?:confirm|verify|validate|check|(?:tell (?:me|us)|(?:let (?:me|us)|to) know|find out"
+    r"|wonder(?:ing)?|curious|(?:i'm|i am) asking) (?:if|whether))"
+)
 _ASKS_TO_CHECK = re.compile(rf"\b{_CHECK}\b|\b(?:yes ?(?:/|or) ?no|y/n|true ?(?:/|or) ?false)\b")
 _POLAR = re.compile(r"(?:is|are|was|were|does|do|did|has|have)\b")
 _OPEN_QUESTION = re.compile(

@@ -41,6 +41,7 @@ _WILLING = re.compile(
 _ANSWER_IS_TO_COME = re.compile(
     r"here(?:'s| is| are)\b|this is what\b|(?:just |give me )?(?:a|one) (?:moment|second)\b"
     r"|(?:let me|i'll|i will) (?:check|look|see|pull|find|go through)\b"
+    r"|what (?:do|would) you\b|(?:how|what) (?:can|may) i\b"
 )
 _MOST_QUESTIONS = 50
 _OPENING = 2000
