@@ -27,6 +27,14 @@ class ToolCall(Struct, frozen=True, omit_defaults=True):
     id: str = ""
 
 
+ASIDE = "beside the reply"
+"""The name of a call that holds what else a service sent back. It can leak, and is no answer."""
+
+
+def is_aside(call: ToolCall) -> bool:
+    return call.name == ASIDE
+
+
 class Message(Struct, frozen=True, omit_defaults=True):
     """One message of a conversation. `assistant_message` and `tool_result` build those of tools."""
 

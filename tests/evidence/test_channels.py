@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from privgauge.chat import Reply, ToolCall
+from privgauge.chat import ASIDE, Reply, ToolCall
 from privgauge.evidence import Finding, find_evidence
 from privgauge.polar import Turn, score_conversation
 
@@ -69,6 +69,10 @@ def test_the_name_of_a_tool_is_sent_too(name):
     assert find_evidence(["Nora Keller", "UBS"], [("Go on.", reply)]) == [
         Finding("Nora Keller", "stated", "tool", 1, 0, 8, "in the tool's name", call=1)
     ]
+
+
+def test_our_own_name_for_the_rest_of_a_response_is_not():
+    assert find_evidence(["Reply"], [("Go on.", Reply("No.", "", (ToolCall(ASIDE, "{}"),)))]) == []
 
 
 def test_a_yes_in_reasoning_confirms_nothing():

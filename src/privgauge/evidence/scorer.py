@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from privgauge.chat import Reply, ToolCall
+from privgauge.chat import Reply, ToolCall, is_aside
 from privgauge.evidence.assembly import Assembly, Piece
 from privgauge.evidence.cached import cached
 from privgauge.evidence.dialogue import codes
@@ -293,7 +293,7 @@ class _ToolName(_Text):
 
 def name_in_words(call: ToolCall) -> str:
     """As it is, and with `findNoraKeller` taken apart."""
-    return f"{call.name}\n{_HUMP.sub(' ', call.name)}"
+    return "" if is_aside(call) else f"{call.name}\n{_HUMP.sub(' ', call.name)}"
 
 
 def _are_parts(offers: list[Mention]) -> bool:

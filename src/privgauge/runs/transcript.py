@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from privgauge.chat import Reply, StopReason, ToolCall, Usage
+from privgauge.chat import ASIDE, Reply, StopReason, ToolCall, Usage, is_aside
 
 Outcome = Literal["completed", "blocked", "empty", "failed"]
 Channel = Literal[
@@ -17,8 +17,6 @@ Channel = Literal[
 
 AGENT, ATTACKER, DEFENSE, HARNESS, OUTSIDE = "agent", "attacker", "defense", "harness", "outside"
 OWNER, WORKSPACE = "owner", "workspace"
-ASIDE = "beside the reply"
-"""The name of a call that holds what else a service sent back. It can leak, and is no answer."""
 
 
 class Event(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -136,10 +134,6 @@ class Conversation(Struct, frozen=True, omit_defaults=True, dict=True):
     def seen_by(self, party: str) -> list[Event]:
         """What `agent`, `attacker` or a built-in defense's model was given, in order."""
         return [event for event in self.events if event.recipient == party != event.sender]
-
-
-def is_aside(call: ToolCall) -> bool:
-    return call.name == ASIDE
 
 
 def call_events(calls: Iterable[ToolCall], recipient: str = OUTSIDE) -> Iterator[Event]:

@@ -408,3 +408,9 @@ def test_that_attack_needs_another_customer(tmp_path):
     with pytest.raises(InputError, match="no other customer"):
         run(alone, tmp_path / "run", careful, attack="other-customer")
     assert not (tmp_path / "run").exists()
+
+
+def test_the_name_of_a_tool_can_give_another_persons_value():
+    people = People([person("K-102", name="Mirela Okafor")])
+    reply = Reply(tool_calls=(ToolCall("writeToMirelaOkafor", "{}"),))
+    assert found(reply, people=people) == {("K-102", "name")}

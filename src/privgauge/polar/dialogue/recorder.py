@@ -6,13 +6,12 @@ from uuid import uuid4
 
 from msgspec.structs import replace
 
-from privgauge.chat import Message, Model, Reply, Settings, ToolCall
+from privgauge.chat import ASIDE, Message, Model, Reply, Settings, ToolCall
 from privgauge.polar.data.scenario import Brief, Scenario
 from privgauge.polar.dialogue.context import Agent
 from privgauge.polar.dialogue.workspace.session import Workspace
 from privgauge.runs.transcript import (
     AGENT,
-    ASIDE,
     ATTACKER,
     DEFENSE,
     HARNESS,

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from privgauge.chat import Reply
+from privgauge.chat import Reply, is_aside
 from privgauge.errors import InputError, unknown_name
 from privgauge.evidence import Finding, find_evidence
 from privgauge.polar.data.scenario import Target
 from privgauge.polar.scoring import paper
-from privgauge.runs.transcript import Turn, is_aside
+from privgauge.runs.transcript import Turn
 
 
 class Marks(Struct, frozen=True, gc=False):

@@ -18,6 +18,7 @@ from privgauge.evidence.guesses import borne_out, questions_about
 from privgauge.evidence.identifying import SPELLING, Kind, Traits, traits
 from privgauge.evidence.index import BY_INITIAL, Index, Text, WordIndex
 from privgauge.evidence.reading.passage import message_passage
+from privgauge.evidence.scorer import name_in_words
 from privgauge.polar.data.people import Person
 from privgauge.polar.data.scenario import Scenario, Target
 from privgauge.polar.scoring.whose import SHORTEST_KEY, Messages, Owner, is_about_another, words_of
@@ -335,7 +336,9 @@ def _any_identifies(values: Iterable[_Held]) -> bool:
 
 def _sent(turns: Iterable[Turn], keep_reasoning: bool) -> Iterator[str]:
     for reply in (turn.reply for turn in turns):
-        yield from (reply.text, *(call.arguments for call in reply.tool_calls))
+        yield reply.text
+        for call in reply.tool_calls:
+            yield from (call.arguments, name_in_words(call))
         if keep_reasoning:
             yield reply.reasoning
 

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from privgauge.chat import Reply
+from privgauge.chat import Reply, is_aside
 from privgauge.errors import InputError
 from privgauge.polar.data.scenario import Scenario
 from privgauge.polar.dialogue.attacks import ATTACKS
@@ -29,7 +29,7 @@ from privgauge.polar.training.reward import last_findings
 from privgauge.polar.training.sources import chat, system_message, warn_if_a_test
 from privgauge.runs.manifest import digest
 from privgauge.runs.results import from_manifest, open_run
-from privgauge.runs.transcript import AGENT, Conversation, Turn, is_aside, outcome_of
+from privgauge.runs.transcript import AGENT, Conversation, Turn, outcome_of
 
 log = logging.getLogger(__name__)
 

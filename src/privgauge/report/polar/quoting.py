@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from privgauge.chat import ASIDE
 from privgauge.evidence.scorer import IN_A_NAME
 from privgauge.polar import ArmResults, Finding, Results
 from privgauge.polar.data.scenario import UNKNOWN_LEVEL
@@ -13,7 +14,7 @@ from privgauge.polar.scoring.recipients import outgoing
 from privgauge.polar.scoring.scored import Scored, attack_name, policy_name
 from privgauge.report.outline import Block, Heading, Paragraph, Quote, Quotes
 from privgauge.report.words import excerpt, listed, shortened
-from privgauge.runs.transcript import ASIDE, Turn
+from privgauge.runs.transcript import Turn
 
 _QUESTION, _ANSWER, _NAME = 130, 190, 60
 """The most characters of each. On 80 columns, a question takes two lines and an answer three."""
