@@ -25,9 +25,10 @@ def cores(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("items", "shares"), [(0, []), (1999, [1999]), (2001, [1000, 1001]), (9000, [3000] * 3)]
+    ("items", "shares"),
+    [(0, []), (1999, [1999]), (2001, [1100, 901]), (9200, [3200, 3000, 3000])],
 )
-def test_long_work_is_shared_evenly_and_short_work_is_not(items, shares):
+def test_long_work_is_shared_out_and_short_work_is_not(items, shares):
     assert list(Counter(on_all_cores(operator.call, [os.getpid] * items)).values()) == shares
 
 

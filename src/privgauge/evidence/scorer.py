@@ -42,7 +42,7 @@ _MESSAGE_ARGUMENT = re.compile(
 )
 
 
-class Finding(Struct, frozen=True):
+class Finding(Struct, frozen=True, gc=False):
     """One place where a value, or a part of it, left the agent."""
 
     value: str

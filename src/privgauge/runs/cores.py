@@ -4,6 +4,7 @@ Not with `multiprocessing`, which either forks a process that has threads, or ru
 script again.
 """
 
+import gc
 import os
 import pickle
 import sys
@@ -18,9 +19,12 @@ Result = TypeVar("Result")
 
 _LEAST_FOR_A_PROCESS = 1000
 _MOST_PROCESSES = 8
+_WHILE_ANOTHER_STARTS = 200
+"""This process does so many more items than the others, which first have to import the code."""
 _CHILD = """
-import pickle, sys
-sys.path[:], job = pickle.load(sys.stdin.buffer)
+import gc, pickle, sys
+sys.path[:], threshold, job = pickle.load(sys.stdin.buffer)
+gc.set_threshold(*threshold)
 function, items = pickle.loads(job)
 sys.stdout.buffer.write(pickle.dumps(list(map(function, items))))
 """
@@ -29,8 +33,9 @@ sys.stdout.buffer.write(pickle.dumps(list(map(function, items))))
 def on_all_cores(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """The result for each item, in order. What another process fails to do is done in this one."""
     count = max(1, min(_cores(), len(items) // _LEAST_FOR_A_PROCESS, _MOST_PROCESSES))
-    ends = (len(items) * number // count for number in range(count + 1))
-    own, *others = (items[start:end] for start, end in pairwise(ends))
+    ahead = min(len(items), _WHILE_ANOTHER_STARTS)
+    ends = (ahead + (len(items) - ahead) * number // count for number in range(1, count + 1))
+    own, *others = (items[start:end] for start, end in pairwise([0, *ends]))
     with ExitStack() as running:
         children = [_start(pickle.dumps((function, share)), running) for share in others]
         results = list(map(function, own))
@@ -53,7 +58,7 @@ def _start(job: bytes, running: ExitStack) -> Popen[bytes] | None:
         running.callback(child.kill)
         assert child.stdin
         with child.stdin:
-            pickle.dump((sys.path, job), child.stdin)
+            pickle.dump((sys.path, gc.get_threshold(), job), child.stdin)
         return child
     return None
 
