@@ -89,10 +89,10 @@ def run_as_process() -> None:
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     after_interrupt(_give_up)
     # The libraries last as long as the process. Collecting them at its end would be slow.
-    converses = sys.argv[1:3] in (["polar", "run"], ["polar", "audit"])
-    status = run(sys.argv[1:], _freeze_polar) if converses else run(sys.argv[1:])
-    # Not after a user's code, whose open files only a collection may flush.
-    if not any(argument.startswith(("--agent", "--defense")) for argument in sys.argv):
+    if sys.argv[1:3] in (["polar", "run"], ["polar", "audit"]):
+        status = run(sys.argv[1:], once_parsed=_freeze_polar)
+    else:
+        status = run(sys.argv[1:])
         gc.freeze()
     with suppress(OSError, ValueError):
         out.file.flush()

@@ -27,7 +27,6 @@ from privgauge.report.overview import summarize
 from privgauge.report.page import charts, links, sizes
 from privgauge.report.page.conversations import embed_conversations
 from privgauge.report.page.embedding import SIZE_LIMIT, Embedded, PageData
-from privgauge.report.page.template_cache import TemplateCache
 from privgauge.report.polar.facts import Facts, read_facts
 from privgauge.report.polar.section import PolarSection, polar_section
 from privgauge.report.sources import Results, StrPath, labelled, load_all
@@ -166,7 +165,6 @@ def _harmless(value: Any) -> Any:
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__),
-        bytecode_cache=TemplateCache(settings=Path(__file__)),
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_harmless,
