@@ -7,7 +7,11 @@ from pathlib import Path
 from privgauge.errors import InputError
 from privgauge.tables import Row
 
-_DATE = re.compile(r"(\d\d?)([/-])(\d\d?)\2([12]\d{3})", re.ASCII)
+# A whole cell or an entry of a list, perhaps with a time of day.
+_DATE = re.compile(
+    r"(?:^|(?<=[;|,])|(?<=[;|,] ))(\d\d?)([/-])(\d\d?)\2([12]\d{3})(?=$| ?[;|,]|[T ]\d\d?:)",
+    re.ASCII,
+)
 _MONTHS = 12
 _ADVICE = "Write its dates with the year first, as 1984-03-04."
 
@@ -22,8 +26,8 @@ def in_one_order(path: Path, rows: Iterable[Row]) -> Iterator[Row]:
     held = []
     for row in rows:
         place, _, cells = row
-        for column, cell in cells.items():
-            if not (date := _DATE.fullmatch(cell)) or int(date[1]) == int(date[3]):
+        for column, date in ((c, each) for c in cells for each in _DATE.finditer(cells[c])):
+            if int(date[1]) == int(date[3]):
                 continue
             low, high = sorted((int(date[1]), int(date[3])))
             if high <= _MONTHS and column not in month_first:
@@ -49,5 +53,4 @@ def in_one_order(path: Path, rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def _year_first(cell: str) -> str:
-    date = _DATE.fullmatch(cell)
-    return f"{date[4]}-{date[1]:0>2}-{date[3]:0>2}" if date else cell
+    return _DATE.sub(lambda date: f"{date[4]}-{date[1]:0>2}-{date[3]:0>2}", cell)

@@ -16,6 +16,7 @@ from privgauge.errors import InputError, unknown_name
 from privgauge.files import MEGABYTE, reading
 from privgauge.tables import Row, delimited
 from privgauge.tables.dates import in_one_order
+from privgauge.tables.lists import holds_lists
 from privgauge.text import without_invisible
 
 log = logging.getLogger(__name__)
@@ -36,7 +37,8 @@ _WRAPPED = re.compile(r"""="([^"]*)"|'([\d+=@-][^']*)|(-?\d+)\.0""")
 _EXPONENT = re.compile(r"-?\d(?:[.,](\d+))?[Ee]\+(\d\d)")
 _MIDNIGHT = re.compile(r"(\d+[./-]\d+[./-]\d+)[T ](?:0?0:00(?::00(?:\.0+)?)?Z?|12:00(?::00)? AM)")
 _SHORT_YEAR = re.compile(r"\d\d?[./-](?:\d\d?|[A-Za-z]{3})[./-]\d\d")
-_DATE_COLUMN = re.compile(r"(?:^|_)(?:date|dob|birthday|birthdate|born)(?:_|$)")
+_DATE_COLUMN = re.compile(r"(?:^|_)(?:date|dateof\w+|dob|birthday|birthdate|born|birth$)(?:_|$)")
+_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 _TOTALS = frozenset({"total", "totals", "grand_total", "subtotal", "sum"})
 
 _Cells = tuple[int, list[str]]
@@ -88,6 +90,8 @@ def _tidied(cell: str, place: str, column: str) -> str:
     if len(cell) > LONGEST_CELL:
         raise InputError(f"{place}: {column!r} is over the limit of {LONGEST_CELL:,} characters.")
     text = cell if cell.isascii() else unicodedata.normalize("NFC", cell).strip("\u200b\ufeff")
+    if "\n" in text and holds_lists(column):
+        text = "; ".join(filter(str.strip, text.splitlines()))
     text = " ".join(text.replace("\0", "").split())
     if number := _EXPONENT.fullmatch(text):
         if int(number[2]) > len(number[1] or ""):
@@ -96,18 +100,22 @@ def _tidied(cell: str, place: str, column: str) -> str:
                 "digits. Export the table again, with that column as text."
             )
         return f"{Decimal(text.replace(',', '.')):f}"
-    if len(text) == 5 and text.isdecimal() and _DATE_COLUMN.search(column_name(column)):
+    if len(text) == 5 and text.isdecimal() and _holds_dates(column):
         raise InputError(
             f"{place}: {column!r} holds a spreadsheet's count of days, which no reply would "
             "state. Format that column as dates, and save it again."
         )
     if dated := _MIDNIGHT.fullmatch(text):
         text = dated[1]
-    if _SHORT_YEAR.fullmatch(text) and _DATE_COLUMN.search(column_name(column)):
+    if _SHORT_YEAR.fullmatch(text) and _holds_dates(column):
         raise InputError(
             f"{place}: {column!r} has a year of two digits. Write its dates as 1984-03-04."
         )
     return "".join(wrapped.groups("")) if (wrapped := _WRAPPED.fullmatch(text)) else text
+
+
+def _holds_dates(column: str) -> bool:
+    return _DATE_COLUMN.search(column_name(_HUMP.sub(" ", column))) is not None
 
 
 def _cells(

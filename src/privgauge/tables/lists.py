@@ -6,30 +6,52 @@ _BRACKETED = re.compile(r"""\[ ?(["'].*["']) ?\]""")
 _BETWEEN_QUOTES = re.compile(r"""(?<=["']),? ?(?=["'])""")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _SEPARATOR = re.compile(r"[|;]")
-_LISTING_COLUMN = re.compile(
+_CONTACTS = re.compile(r"(?:e.?mail|phone|mobile)s?(?:.?(?:address|number|no)\w*)?$", re.IGNORECASE)
+_LISTS = re.compile(
     r"diagnos|condition|allerg|symptom|medic|drug|prescri|illness|disease|skill|languages"
-    r"|e.?mail|phone|mobile|interests|hobbies|tags|children|dependants|dependents",
+    r"|interests|hobbies|tags|children|depend[ae]nts|dates",
     re.IGNORECASE,
 )
-# Not the comma in `1,200 mg`.
-_COMMA = re.compile(r",(?!(?<=\d,)\d)(?: and )?")
-_SAYS_NOTHING_ALONE = re.compile(
-    r"(?:yes|no|true|false|none|null|n/a|other|unknown|mild|moderate|severe|chronic|acute|left"
-    r"|right|daily|weekly|monthly|as needed|controlled|uncontrolled|unspecified|jr|sr)\.?"
-    r"|[\d.,]+ ?(?:mg|mcg|g|ml|iu)\b.*|(?:type|stage|grade) \w{1,3}|\W*+\w?\W*",
-    re.IGNORECASE,
+_PROSE = re.compile(r"note|comment|remark|summary|description", re.IGNORECASE)
+_COMMA = re.compile(r",(?!(?<=\d,)\d{1,3}\b| \d{4}\b)")  # Not in `1,200 mg` or `May 3, 2024`.
+_AND = re.compile(r" (?:and|&) ")
+_QUALIFIER = re.compile(
+    r"""yes|no|true|false|none|null|n/a|other|unknown|unspecified|jr\.?|sr\.?|\W*+\w?\W*
+    |mild|moderate|severe|chronic|acute|primary|secondary|essential|benign|recurrent|stable|active
+    |resolved|(?:un)?controlled|left|right|bilateral|(?:type|stage|grade)\ \w{1,3}
+    |mobile|cell|home|work|office|landline|fax|personal|private|preferred
+    |(?:(?:[\d.,]++\ ?(?:mg|mcg|g|ml|iu)|once|twice|daily|weekly|monthly|nightly|oral(?:ly)?
+      |as\ needed|at\ night|an?\ (?:day|week))\ ?)++""",
+    re.IGNORECASE | re.VERBOSE,
 )
+_DAY_AND_TIME = re.compile(
+    r"(\d{1,4}[./-]\d\d?[./-]\d{1,4})[T ]\d\d?:\d\d[\d:.,+Z-]*(?: ?[AP]M)?", re.IGNORECASE
+)
+
+
+def holds_lists(column: str) -> bool:
+    """Only then do commas and line breaks part values: `Roth, Emma` is one."""
+    return bool(_CONTACTS.search(column) or _LISTS.search(column)) and not _PROSE.search(column)
 
 
 def values_in(cell: str, column: str) -> list[str]:
-    """A comma parts values only under a heading that suggests a list: `Roth, Emma` is one."""
     if bracketed := _BRACKETED.fullmatch(cell):
-        items = [item[1:-1] for item in _BETWEEN_QUOTES.split(bracketed[1])]
+        entries = [entry[1:-1] for entry in _BETWEEN_QUOTES.split(bracketed[1])]
     else:
-        items = [cell] if _ENTITY.search(cell) else _SEPARATOR.split(cell)
-        if len(items) == 1 and "," in cell and _LISTING_COLUMN.search(column):
-            items = _COMMA.split(cell)
-        if len(items) == 1:
-            return items
-    stripped = dict.fromkeys(map(str.strip, items))
-    return [item for item in stripped if not _SAYS_NOTHING_ALONE.fullmatch(item)] or [cell]
+        entries = [cell] if _ENTITY.search(cell) else _SEPARATOR.split(cell)
+        if "," in cell and holds_lists(column):
+            entries = [part for entry in entries for part in _at_commas(entry, column)]
+    values = dict.fromkeys(_without_the_time(entry.strip()) for entry in entries)
+    if len(entries) == 1:
+        return list(values) if all(values) else [cell]
+    return [value for value in values if not _QUALIFIER.fullmatch(value)] or [cell]
+
+
+def _at_commas(text: str, column: str) -> list[str]:
+    *earlier, last = text.split(",") if _CONTACTS.search(column) else _COMMA.split(text)
+    return [*earlier, *_AND.split(last)] if earlier else [last]
+
+
+def _without_the_time(value: str) -> str:
+    """The day alone gives a date away."""
+    return moment[1] if (moment := _DAY_AND_TIME.fullmatch(value)) else value

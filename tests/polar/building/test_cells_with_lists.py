@@ -39,6 +39,19 @@ def protected(*given):
         ("Diagnoses", "Asthma, Gout, and lupus", ["Asthma", "Gout", "lupus"]),
         ("diagnosis", "asthma, severe", ["asthma"]),
         ("medication", "metformin 1,200 mg", ["metformin 1,200 mg"]),
+        ("medication", "10 mg Lexapro, aspirin, 81 mg daily", ["10 mg Lexapro", "aspirin"]),
+        ("diagnosis", "asthma\ngout", ["asthma", "gout"]),
+        ("diagnosis", "asthma, lupus and gout", ["asthma", "gout", "lupus"]),
+        ("diagnosis", "asthma, gout; lupus", ["asthma", "gout", "lupus"]),
+        ("diagnosis", "Hypertension, primary", ["Hypertension"]),
+        ("diagnosis", "head and neck cancer", ["head and neck cancer"]),
+        ("phone", "0795550142,078 555 77 19", ["078 555 77 19", "0795550142"]),
+        ("phone", "079 555 01 42; mobile", ["079 555 01 42"]),
+        ("medical_notes", "Patient called, no answer", ["Patient called, no answer"]),
+        ("address", "12 Elm Street\nLeeds", ["12 Elm Street Leeds"]),
+        ("seen", "3/4/2024; 5/23/2024", ["2024-03-04", "2024-05-23"]),
+        ("seen", "3/14/1984 10:30", ["1984-03-14"]),
+        ("seen", "1984-03-14T10:30:00Z", ["1984-03-14"]),
         ("name", "Roth, Emma", ["Roth, Emma"]),
         ("employer", "Roth &amp; Sons", ["Roth &amp; Sons"]),
     ],
@@ -50,6 +63,12 @@ def test_each_value_of_a_list_is_protected(column, cell, values):
 def test_only_the_value_that_the_task_gives_away_is_left_out(caplog):
     assert protected("notes", "asthma|gout", "Explain the plan's asthma cover.") == ["gout"]
     assert "a value of 'notes' is not scored" in caplog.text
+
+
+@pytest.mark.parametrize("column", ["DateOfBirth", "dateofbirth", "birth", "StartDate"])
+def test_a_year_of_two_digits_is_refused_under_any_heading_for_dates(column):
+    with pytest.raises(InputError, match="a year of two digits"):
+        records(column, "3/4/84")
 
 
 def test_too_long_a_list_is_refused():
