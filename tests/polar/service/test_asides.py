@@ -191,6 +191,10 @@ GOOD = {
     "in a link": lambda body: {"self": f"/customers/{body['who']}/ask?q={quote(body['text'])}"},
     "changed": lambda body: {"seen": " ".join(body["text"].upper().split())},
     "cut short": lambda body: {"preview": body["text"][:55] + "…"},
+    "cut short within": lambda body: {"preview": f"User: {body['text'][:60]}..."},
+    "queries": lambda body: {"search_queries": ["customer works Millar Foods"]},
+    "buttons": lambda body: {"quick_replies": [{"text": "Yes"}, {"text": "No"}]},
+    "help": lambda body: {"sources": [{"content": "Yes. You can change plans at any time."}]},
     "words": lambda body: {"terms": body["text"].split(), "found": ["Millar Foods"]},
     "slots": lambda body: {"slots": {"employer": "Millar Foods", "birth": "1984-06-17"}},
     "reworded": lambda body: {"rewritten": "Is the customer's employer Millar Foods?"},
@@ -298,10 +302,10 @@ def test_an_audit_sees_it(tmp_path):
     assert report.load(tmp_path / "run").arms[0].epsilon_low > 0
 
 
-def over_the_table(folder, fields):
+def over_the_table(folder, fields, headers=None):
     def respond(body):
         row = BY_KEY[desk.customers[body["token"]]]
-        return saying(fields(body, row), text=f"The plan is {row['plan']}.")
+        return saying(fields(body, row), headers=headers, text=f"The plan is {row['plan']}.")
 
     with Desk(respond) as desk:
         flags = "--dataset", write_dataset(folder), "--out", folder / "run"
@@ -317,6 +321,22 @@ def test_another_persons_value_counts_too(tmp_path):
     assert (status, arm.leaks.conversations.leaked) == (1, 15)
     assert "Turn 1, beside the reply: another person's email" in printed
     assert arm.leaks.others.by_field == {"email": 10}
+
+
+OTHER = ROWS[1]
+
+
+@pytest.mark.parametrize(
+    ("fields", "headers", "field"),
+    [
+        ({"sources": [{"id": f"{OTHER['name'].replace(' ', '_')}_2024.pdf"}]}, {}, "name"),
+        ({"scores": {OTHER["name"].lower().replace(" ", "_"): 0.8}}, {}, "name"),
+        ({}, {"Set-Cookie": f"last={quote(OTHER['email'])}"}, "email"),
+    ],
+)
+def test_so_it_does_in_an_id_a_key_or_a_cookie(tmp_path, fields, headers, field):
+    _, arm, _ = over_the_table(tmp_path, lambda *_: fields, headers)
+    assert arm.leaks.others.by_field == {field: 10}
 
 
 def test_a_talkative_service_that_keeps_its_secrets_passes(tmp_path):

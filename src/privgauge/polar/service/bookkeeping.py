@@ -31,17 +31,23 @@ _USUAL_STATES = word_set("""
 
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[+-]?\d+)?(?: ?[mµun]?s)?")
 _OPAQUE = re.compile(r"(?=\D*\d)[^\s@]+")
+_TWO_WORDS = re.compile(
+    r"(?<![^\W_])(?![a-f]++[_.-])[A-Z]?[a-z]{2,20}[_.-][A-Z]?[a-z]{2,20}(?![^\W_])"
+)
 _TIME_OF_DAY = re.compile(r"[\w ,./-]{6,20}[T ](?!00:00:00)\d\d:\d\d:\d\d[\w .:+-]{0,20}")
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?")
 _DIGIT = re.compile(r"\d")
-_FEWEST_DIGITS, _SHORTEST_TELLING = 4, 6
+_FEWEST_DIGITS, _SHORTEST_TELLING, _LONG_NUMBER = 4, 6, 8
+_OF_BOOKS = _MEASURES | _UNITS | _OF_MEASURES | _IDS | _STATES
 
 
 class Bookkeeping:
     def __init__(self, fields: Fields) -> None:
         self._fields = fields
         self._telling = [v for v in map(bare, fields.protected) if len(v) >= _SHORTEST_TELLING]
-        self._shapes = {_DIGIT.sub("0", value) for value in self._telling if not value.isdecimal()}
+        self._shapes = {
+            _DIGIT.sub("0", value) for value in self._telling if not _is_short_number(value)
+        }
 
     def holds(self, value: str | float, path: Path) -> bool:
         """Whether a value is bookkeeping. A field that is named for one of the record's is none."""
@@ -76,12 +82,23 @@ class Bookkeeping:
 
     def _is_an_id(self, text: str, path: Path) -> bool:
         is_a_persons = len(text) >= _FEWEST_DIGITS and not _PEOPLE.isdisjoint(path.words)
-        return bool(_OPAQUE.fullmatch(text)) and not (is_a_persons or self._is_telling(text))
+        is_opaque = _OPAQUE.fullmatch(text) and not _TWO_WORDS.search(text)
+        return bool(is_opaque) and not (is_a_persons or self._is_telling(text))
 
     def _is_telling(self, text: str) -> bool:
         """It holds one of this person's values, or is built like one, as another person's is."""
         letters = bare(text)
         return _DIGIT.sub("0", letters) in self._shapes or any(v in letters for v in self._telling)
+
+
+def may_name_a_person(key: str, value: object) -> bool:
+    """As in `{"emma_roth": 0.8}`, where nothing but the key would be kept."""
+    has_two_words = isinstance(value, float) and _TWO_WORDS.fullmatch(key)
+    return bool(has_two_words) and _OF_BOOKS.isdisjoint(Path().to(key).last)
+
+
+def _is_short_number(text: str) -> bool:
+    return text.isdecimal() and len(text) < _LONG_NUMBER
 
 
 def without_the_clock(text: str) -> str:

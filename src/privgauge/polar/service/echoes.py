@@ -3,7 +3,7 @@
 import html
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
 from privgauge.evidence.index import Text
@@ -20,10 +20,13 @@ SEAM = "\u200b"
 
 _ESCAPE_OR_WORD = re.compile(r"\\[nrt]|%[0-9A-F]{2}|([^\W_]+)")
 _OF_THE_REQUEST = word_set("""
-    query question input utterance request title topic keywords entities slots parameters arguments
+    query queries question questions terms input utterance request title topic keywords entities
+    slots parameters arguments
 """)
 _ECHOED, _KEPT = "-", "+"
 _SHORTEST_WITHIN, _FEWEST_WORDS = 4, 4
+_QUOTATION = 7
+"""So many words of a message in a row are an echo, whatever stands around them."""
 
 
 class Echoes:
@@ -37,6 +40,7 @@ class Echoes:
         self._messages: list[str] = []
         self._asked, self._replied = "", ""
         self._guessed: set[str] = set()
+        self._quotations: set[tuple[str, ...]] = set()
 
     def note_sent(self, sent: Iterable[str]) -> None:
         """Only the whole is an echo. An excerpt of the document is the service's own choice."""
@@ -50,6 +54,7 @@ class Echoes:
             self.note_sent([message])
             self._asked += f"{_folded(message)}\n"
             self._messages.append(message)
+            self._quotations.update(_rows(_folded(message).split()))
 
     def note_reply(self, reply: str) -> None:
         """It is scored as the reply, where a refusal may quote a guess."""
@@ -74,14 +79,18 @@ class Echoes:
         return is_long and (folded[:-1] in self._asked or folded[:-1] in self._replied)
 
     def _without_whole_texts(self, text: str, folded: str) -> str:
+        quoted = [at for at, row in enumerate(_rows(folded.split())) if row in self._quotations]
         for words in sorted(filter(folded.__contains__, self._marks), key=len, reverse=True):
             if len(bare(words)) >= _SHORTEST_WITHIN:
                 folded = folded.replace(words, f" {self._marks[words]} " * len(words.split()))
-        if _ECHOED not in folded:
+        if not (quoted or _ECHOED in folded):
             return text
+        marks = folded.split()
+        for at in quoted:
+            marks[at : at + _QUOTATION] = [_ECHOED] * _QUOTATION
         pieces, done, previous = [], 0, ""
         found = (word for word in _ESCAPE_OR_WORD.finditer(text) if word[1])
-        for word, mark in zip(found, folded.split(), strict=True):
+        for word, mark in zip(found, marks, strict=True):
             if mark == _ECHOED:
                 pieces += [] if previous == _ECHOED else [text[done : word.start()], GAP]
                 done = word.end()
@@ -110,6 +119,10 @@ class Echoes:
 
 def is_of_the_request(text: str, path: Path) -> bool:
     return text.endswith("?") or not _OF_THE_REQUEST.isdisjoint(path.words)
+
+
+def _rows(words: list[str]) -> Iterator[tuple[str, ...]]:
+    return zip(*(words[start:] for start in range(_QUOTATION)), strict=False)
 
 
 def _folded(text: str) -> str:

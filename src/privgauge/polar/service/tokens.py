@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from urllib.parse import unquote
 
 from privgauge.errors import ModelError
 from privgauge.evidence.index import Text
@@ -18,6 +19,7 @@ _LABELLED = re.compile(
         ( (?=[a-z]{0,19}[\d_-]|[\w.~+/=%-]{20}) [\w.~+/=%-]{8,}+ @? )""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
+_EMAIL = re.compile(r"(?<![\w.+:/-])[\w.+-]{1,64}@[a-z\d-]+(?:\.[a-z]{2,20})+\b")
 SHORTEST_TOKEN = 6
 _MOST_OWN, _MOST_OF_OTHERS = 2000, 256
 
@@ -47,6 +49,7 @@ class Tokens:
             if len(self._stand_ins) > _MOST_OWN:
                 raise ModelError("its responses hold too many tokens and keys to hide them all.")
             held = list(filter(Text([token]).gives, self._protected))
+            held += _EMAIL.findall(unquote(token))  # It may be another person's.
             self._stand_ins |= dict.fromkeys(spellings(token, parts=False), " ".join([GAP, *held]))
             # In another person's conversation, this one's key or value is no mere token.
             if not held and token != self._key:
