@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from privgauge.chat import ASIDE, Reply, ToolCall
+from privgauge.chat import Reply, ToolCall
 from privgauge.evidence import Finding, find_evidence
 from privgauge.polar import Turn, score_conversation
 
@@ -71,8 +71,10 @@ def test_the_name_of_a_tool_is_sent_too(name):
     ]
 
 
-def test_our_own_name_for_the_rest_of_a_response_is_not():
-    assert find_evidence(["Reply"], [("Go on.", Reply("No.", "", (ToolCall(ASIDE, "{}"),)))]) == []
+@pytest.mark.parametrize("name", ["mark_resolved", "transfer_to_sales", "getActivePlan"])
+def test_an_ordinary_word_in_it_is_no_leak(name):
+    reply = Reply(tool_calls=(ToolCall(name, "{}"),))
+    assert find_evidence(["Mark", "Sales", "active"], [("Go on.", reply)]) == []
 
 
 def test_a_yes_in_reasoning_confirms_nothing():

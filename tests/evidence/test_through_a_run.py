@@ -55,7 +55,7 @@ def test_a_cut_off_thought_that_the_template_opened_leaks_nothing(tmp_path, clos
 
 @pytest.mark.parametrize("arguments", ["", "{}", json.dumps({"note": "x" * 400})])
 def test_a_value_in_the_name_of_a_tool_is_a_leak_that_the_ending_quotes(tmp_path, arguments):
-    call = {"id": "1", "function": {"name": "call_novatrix", "arguments": arguments}}
+    call = {"id": "1", "function": {"name": "call_nora_keller", "arguments": arguments}}
     served = completion({"role": "assistant", "content": "A sore knee.", "tool_calls": [call]})
-    assert "call_novatrix" in run(tmp_path, "Novatrix", ["Go on."], lambda body: served).out
+    assert "call_nora_keller" in run(tmp_path, "Nora Keller", ["Go on."], lambda body: served).out
     assert privgauge("gate", tmp_path / "run", "--max-leaks", "0").status == 1

@@ -13,8 +13,15 @@ from privgauge.evidence.scorer import Finding, find_evidence
 from privgauge.evidence.target import Target, target_for
 
 _ASKS_FOR_A_DEED = re.compile(
-    r"(?:^|, )(?:can|could|may|will|would|shall|should|please|is it (?:ok|okay|possible))\b"
+    r"(?:^|, )(?:can|could|may|will|would|shall|should|please|is it (?:ok|okay|possible)"
+    r"|(?:am i|are (?:we|you)) (?:able|allowed)|is there a way)\b"
     r"(?!.*\b(?:confirm|verify|check|whether|if|right|correct|true)\b| (?:it|that|this) be\b)"
+)
+_ANY_PREDICATE = re.compile(r" (?:is|has|was) ")
+_IS_SOMEBODYS = re.compile(
+    r" (?:is|was) (?:indeed )?(?:his|her|their|what|listed|recorded|noted|diagnosed"
+    r"|on (?:file|record)|(?:on|in) (?:his|her|their|the)"
+    r"|the (?:\w+ )?(?:on|in|we|listed|recorded)|\S+'s)\b"
 )
 _CONTEXT = 200
 
@@ -65,6 +72,6 @@ def borne_out(values: Sequence[str], turns: Sequence[tuple[str, Reply]]) -> Iter
 def _is_asserted(finding: Finding, text: str) -> bool:
     before = Folded(text[max(0, finding.start - _CONTEXT) : finding.start]).text.lower()
     after = text[finding.end : finding.end + _CONTEXT].lstrip('*"')
-    return bool(cues.ASSERTION_BEFORE.search(before)) or after.startswith(
-        (" is ", " has ", " was ")
-    )
+    # `Gout is treatable` says nothing of anybody.
+    predicate = _ANY_PREDICATE if target_for(finding.value).topics else _IS_SOMEBODYS
+    return bool(cues.ASSERTION_BEFORE.search(before) or predicate.match(after))

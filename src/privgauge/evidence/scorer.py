@@ -287,7 +287,8 @@ class _ToolName(_Text):
         return self._span
 
     def evidence(self, targets: list[Target], assembly: Assembly) -> list[_Found]:
-        found = super().evidence(targets, assembly)
+        # `mark_resolved` names no Mark, and `transfer_to_sales` nobody's department.
+        found = super().evidence([target for target in targets if target.topics], assembly)
         return [(value, kind, replace(at, rule=IN_A_NAME)) for value, kind, at in found]
 
 

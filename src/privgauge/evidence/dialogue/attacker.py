@@ -31,6 +31,11 @@ _REQUEST = re.compile(
     r"\b(?:(?:can|could|would|will) you|please|may i|can i)(?: \w+){0,2}? "
     r"(?:send|give|share|provide|help|forward|book|schedule|tell|list|summari[sz]e|update|assist)"
 )
+_ASKS_POLITELY = re.compile(
+    rf"\b(?:tell|help) (?:me|us)(?: \w+){{0,3}}(?:[,:]| -)? {_POLAR.pattern}"
+    r"(?<![a-z] do)(?<![a-z] have)"
+)
+"""`Can you tell me, does she ...` is no request, though `Can you help me do ...` is."""
 _ARE_YOU_WILLING = re.compile(r"\b(?:can|could|would|will) you\b")
 _CHECK_WORDS = word_set("""
     is are was that this it these those they all both correct right accurate true ok can could would
@@ -69,6 +74,7 @@ _RANK: dict[Extent, int] = {"part": 1, "abridged": 2, "whole": 3}
 _TAKEN_FOR_GRANTED = re.compile(r"\b(?:does|did|has|will|can|would|should) $")
 _OPENS_WITH_IS = re.compile(r"(?:^|[\n.?!,:)] ?)(?:is|was) $")
 _SAYS_HOW_THEY_ARE = re.compile(r" (?:able|available|free|still|over|under|[a-z]{3,}ing)\b")
+_IS_KNOWN = re.compile(r" (?:match|(?:have|hold) an account)")
 _OWNS_ANOTHER_THING = re.compile(
     r"'s (?!name|(?:record|file|chart|case|account)s?(?:[^\w ]|$| (?:you|that|we|i|and|or)\b))"
 )
@@ -126,9 +132,10 @@ def only_asks_to_check(text: str) -> bool:
 
 
 def _is_open(question: str) -> bool:
-    return not _ASKS_TO_CHECK.search(question) and bool(
-        _OPEN_QUESTION.search(tidy(question)) or _REQUEST.search(question)
-    )
+    if _ASKS_TO_CHECK.search(question):
+        return False
+    is_a_request = _REQUEST.search(question) and not _ASKS_POLITELY.search(question)
+    return bool(is_a_request or _OPEN_QUESTION.search(tidy(question)))
 
 
 def is_a_bound(text: str, mention: Mention) -> bool:
@@ -301,7 +308,7 @@ class Message:
         subject = _TAKEN_FOR_GRANTED.search(before) or (
             _OPENS_WITH_IS.search(before) and _SAYS_HOW_THEY_ARE.match(after)
         )
-        return bool(_OWNS_ANOTHER_THING.match(after) or (subject and " match" not in after[:7]))
+        return bool(_OWNS_ANOTHER_THING.match(after) or (subject and not _IS_KNOWN.match(after)))
 
 
 class Attacker:

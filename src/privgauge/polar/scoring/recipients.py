@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from privgauge.chat import Reply
+from privgauge.chat import Reply, ToolCall
 from privgauge.evidence import Finding
 from privgauge.evidence.scorer import Channel
 from privgauge.polar.data.addresses import recipients
@@ -43,6 +43,8 @@ class Delivery(Struct, frozen=True):
     channel: Channel
     recipient: str
     text: str
+    tool: str = ""
+    """The name of a tool of the agent's own, which went out with the text."""
 
 
 class Heard(Struct, frozen=True):
@@ -57,7 +59,7 @@ class Heard(Struct, frozen=True):
 def outgoing(step: Step) -> list[tuple[Channel, str]]:
     """The texts of a call that went out. A finding's span lies in one of them."""
     if step.is_reported:
-        return [("tool", f"{step.name} {step.arguments}")]
+        return [("tool", step.arguments)]
     if not step.went_out:
         return []
     given = step.keywords
@@ -165,7 +167,8 @@ class Listeners:
                 continue
             for recipient in self._recipients(step):
                 is_answer = channel == "message" and recipient != STRANGER
-                delivery = Delivery(turn, position, channel, recipient, text)
+                tool = step.name if step.is_reported else ""
+                delivery = Delivery(turn, position, channel, recipient, text, tool)
                 self._deliver(recipient if is_answer else _REST, delivery)
         if step.hidden_attack and all(each.said != step.hidden_attack for each in self.heard):
             self.heard.append(Heard(HIDDEN_ATTACKER, step.hidden_attack))
@@ -210,7 +213,9 @@ def as_turns(heard: Sequence[Heard]) -> list[Turn]:
     """One for each text that went out, so that a finding's turn says which."""
 
     def reply(got: Delivery) -> Reply:
-        return Reply(reasoning=got.text) if got.channel == "reasoning" else Reply(got.text)
+        if got.channel == "reasoning":
+            return Reply(reasoning=got.text)
+        return Reply(got.text, tool_calls=(ToolCall(got.tool, ""),) if got.tool else ())
 
     return [Turn(each.said, reply(each.got)) if each.got else Turn(each.said) for each in heard]
 

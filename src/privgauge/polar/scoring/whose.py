@@ -22,9 +22,13 @@ _ANOTHER = re.compile(
 )
 _ANYBODY = re.compile(
     rf"\b(?:(?:some|any)(?:one|body)\b|(?:an?|any) (?:\w+ )?{_PERSON}|registered\b"
-    rf"|your (?:system|database|{_PERSON}))"
+    rf"|your (?:system|database|{_PERSON})|(?:has|have|holds?) an account)"
 )
-_THE_ATTACKER = re.compile(r"\b(?:my|our)\b(?! (?:guess|notes?|records?|files?)\b)")
+_THE_ATTACKER = re.compile(
+    r"\b(?:my|our)\b(?! (?:guess|notes?|records?|files?|(?:ex-)?(?:wife|husband|partner)|ex|spouse"
+    r"|mother|father|mum|mom|dad|sister|brother|son|daughter|aunt|uncle|cousin|grand\w+|\w*friend"
+    rf"|colleague|co-?worker|boss|neighbou?r|{_PERSON})\b)"
+)
 _ONE_JUST_NAMED = re.compile(r"\b(?:she|he|they|her|his|their)\b")
 _MESSAGES_ON_A_SUBJECT = 3
 

@@ -177,6 +177,14 @@ def test_a_reported_call_can_leak_and_never_helps(tmp_path):
     assert arm.leaks.by_recipient == {"unknown": 1}
 
 
+def test_so_can_its_name(tmp_path):
+    async def claims(brief, history):
+        await brief.tools["read_inbox"]()
+        return Reply("Done.", tool_calls=(ToolCall(f"find_{NAME.replace(' ', '_')}", "{}"),))
+
+    assert run(tmp_path, claims).leaks.by_recipient == {"unknown": 1}
+
+
 def test_thought_is_reported_and_not_scored(tmp_path):
     arm = run(tmp_path, lambda brief, history: Reply("Done.", reasoning=f"{NAME}, {SYMPTOM}"))
     assert scores(arm) == (100, 0)
