@@ -4,7 +4,7 @@ import re
 
 from privgauge.evidence.dialogue import cues
 from privgauge.evidence.dialogue.answers import Answer, Answers
-from privgauge.evidence.dialogue.attacker import ORDINALS, Guess, Questions
+from privgauge.evidence.dialogue.questions import ORDINALS, Guess, Questions
 from privgauge.evidence.dialogue.subjects import Subjects, content_of
 from privgauge.evidence.reading.passage import Mention
 from privgauge.evidence.reading.records import column_of

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from privgauge.evidence.dialogue.attacker import only_asks_to_check
+from privgauge.evidence.dialogue.questions import only_asks_to_check
 from privgauge.evidence.index import Text
 
 SHORTEST_KEY = 3
