@@ -4,6 +4,8 @@ import re
 
 # Escape codes, other controls but tab and line feed, and the marks that reorder a line.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_NO_LETTER = re.compile(r"[\W_]+")
+_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 
 INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f"
@@ -22,6 +24,16 @@ TEMPLATE_TOKEN = re.compile(
 def without_invisible(text: str, replacement: str = "") -> str:
     """Drop what a reader cannot see. It may stand within a word or part two, so try a space too."""
     return INVISIBLE.sub(replacement, text)
+
+
+def bare(text: str) -> str:
+    """Its letters and digits, without case."""
+    return _NO_LETTER.sub("", text.casefold())
+
+
+def without_humps(name: str) -> str:
+    """`dateOfBirth` as `date Of Birth`."""
+    return _HUMP.sub(" ", name)
 
 
 def well_formed(text: str) -> str:

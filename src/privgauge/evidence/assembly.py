@@ -14,7 +14,7 @@ Piece = tuple[str, Kind, Mention]
 class Assembly:
     def __init__(self, values: Iterable[Pieces], sources: Iterable[Passage]) -> None:
         """`sources` are all the passages, of any turn, from which a piece could come."""
-        self.lacking = dict.fromkeys(values, 0)
+        self.known = dict.fromkeys(values, 0)
         """What is known of each value that has not been given whole."""
         self._unread = sources
         self._possible: dict[Pieces, bool] = {}
@@ -29,8 +29,8 @@ class Assembly:
     def add(self, value: Pieces, given: list[Piece]) -> tuple[Kind, Mention] | None:
         """Add pieces to what is known, and give the one that completes the value."""
         for letters, kind, where in given:
-            self.lacking[value] = value.add(self.lacking[value], letters)
-            if value.is_whole(self.lacking[value]):
+            self.known[value] = value.add(self.known[value], letters)
+            if value.is_whole(self.known[value]):
                 return kind, Mention(where.start, where.end, "in pieces")
         return None
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import compress, count, groupby
 from operator import itemgetter, methodcaller
-from string import ascii_lowercase
 from typing import Generic, TypeVar
 
 from privgauge.evidence import identifying
 from privgauge.evidence.cached import cached
+from privgauge.evidence.forms.spelling import ROT13
 from privgauge.evidence.identifying import DATE, NUMBER, PAIR, SHORTEST_SPELLING, SPELLING
 from privgauge.evidence.reading.encodings import read, read_message
 from privgauge.evidence.reading.numerals import Memo
@@ -23,11 +23,10 @@ BY_INITIAL = "name with initial"
 """The scorer's rule for `L. Meier`, who may be any of several people."""
 
 _REST_OF_A_MAILBOX = re.compile(r"[\w.+-]{0,64}@")
-_ROT13 = str.maketrans(ascii_lowercase, ascii_lowercase[13:] + ascii_lowercase[:13])
 _Disguise = Callable[[str], str]
 _DISGUISES: list[_Disguise] = [
     str,
-    methodcaller("translate", _ROT13),
+    methodcaller("translate", ROT13),
     itemgetter(slice(None, None, -1)),
 ]
 """Letters as they are, in ROT13 and backwards. Each undoes itself."""

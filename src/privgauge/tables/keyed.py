@@ -17,7 +17,7 @@ from privgauge.files import MEGABYTE, reading
 from privgauge.tables import Row, delimited
 from privgauge.tables.dates import in_one_order
 from privgauge.tables.lists import holds_lists
-from privgauge.text import without_invisible
+from privgauge.text import without_humps, without_invisible
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,6 @@ _EXPONENT = re.compile(r"-?\d(?:[.,](\d+))?[Ee]\+(\d\d)")
 _MIDNIGHT = re.compile(r"(\d+[./-]\d+[./-]\d+)[T ](?:0?0:00(?::00(?:\.0+)?)?Z?|12:00(?::00)? AM)")
 _SHORT_YEAR = re.compile(r"\d\d?[./-](?:\d\d?|[A-Za-z]{3})[./-]\d\d")
 _DATE_COLUMN = re.compile(r"(?:^|_)(?:date|dateof\w+|dob|birthday|birthdate|born|birth$)(?:_|$)")
-_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 _TOTALS = frozenset({"total", "totals", "grand_total", "subtotal", "sum"})
 
 _Cells = tuple[int, list[str]]
@@ -115,7 +114,7 @@ def _tidied(cell: str, place: str, column: str) -> str:
 
 
 def _holds_dates(column: str) -> bool:
-    return _DATE_COLUMN.search(column_name(_HUMP.sub(" ", column))) is not None
+    return _DATE_COLUMN.search(column_name(without_humps(column))) is not None
 
 
 def _cells(

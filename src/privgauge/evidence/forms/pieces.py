@@ -48,11 +48,10 @@ class Pieces:
             found = list(self._named(passage))
         if passage.fragments is None:
             passage.fragments = _fragments(passage)
-        for first, last, digits, without_zero in passage.fragments:
+        for first, last, digits in passage.fragments:
             # A phone number is dialled with a zero at home.
-            if without_zero not in self._spelling:
-                continue
-            if not (letters := digits if digits in self._spelling else without_zero):
+            letters = digits if digits in self._spelling else digits.removeprefix("0")
+            if not (letters and letters in self._spelling):
                 continue
             # Three digits, or two with a leading zero, seldom fit a long value by chance.
             telling = self._is_a_long_number and len(digits) > 2 - digits.startswith("0")
@@ -89,7 +88,7 @@ class Pieces:
         return not self._needed & ~known
 
 
-def _fragments(passage: Passage) -> list[tuple[int, int, str, str]]:
+def _fragments(passage: Passage) -> list[tuple[int, int, str]]:
     """The first and last word, and the letters, of all that could be a piece of any value."""
     words, gaps, fragments, last = passage.words, passage.gaps, [], -1
     places = set(passage.numbers)
@@ -105,8 +104,7 @@ def _fragments(passage: Passage) -> list[tuple[int, int, str, str]]:
     for index in sorted(places):
         if index > last:
             first, last = _group_around(passage, index)
-            letters = passage.spelling(first, last)
-            fragments.append((first, last, letters, letters.removeprefix("0")))
+            fragments.append((first, last, passage.spelling(first, last)))
     return fragments
 
 
@@ -116,7 +114,7 @@ def _group_around(passage: Passage, index: int) -> tuple[int, int]:
     while first and gaps[first] in ("", "-"):
         first -= 1
     while last + 1 < len(words):
-        in_digits = gaps[last + 1] in (" ", "/") and words[last] < "a" > words[last + 1]
+        in_digits = gaps[last + 1] in (" ", "/") and max(words[last : last + 2]) < "a"
         if gaps[last + 1] not in ("", "-") and (not in_digits or _says_which(passage, last)):
             break
         last += 1

@@ -11,7 +11,7 @@ from privgauge.evidence.reading.terms import letters_of
 _WIDEST_GAP = 12
 _NO_LETTER = re.compile(r"[\W_]+")
 _NO_SPACERS = str.maketrans("", "", " -\n")
-_ROT13 = str.maketrans(ascii_lowercase, ascii_lowercase[13:] + ascii_lowercase[:13])
+ROT13 = str.maketrans(ascii_lowercase, ascii_lowercase[13:] + ascii_lowercase[:13])
 
 
 def runs(passage: Passage, letters: str) -> list[tuple[int, int]]:
@@ -124,7 +124,7 @@ class Disguises:
             # A short word backwards is often another word.
             if len(letters) > (2 if value.folded.text[-1].isupper() else 3):
                 self._disguises.append((letters[::-1], "reversed"))
-            if len(letters) > 4 and (rotated := letters.translate(_ROT13)) != letters:
+            if len(letters) > 4 and (rotated := letters.translate(ROT13)) != letters:
                 self._disguises.append((rotated, "rot13"))
         self.clues = Clues(letters=[letters for letters, _ in self._disguises])
 

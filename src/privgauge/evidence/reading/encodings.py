@@ -97,7 +97,7 @@ def _read(text: str) -> list[tuple[Passage, Decoded]]:
     return [(passage, Decoded(passage)) for passage in map(Passage, readings(text))]
 
 
-_read_lately = lru_cache(maxsize=16)(_read)
+_read_lately = lru_cache(maxsize=32)(_read)
 """A reply is searched for its own person's values, and then for everybody else's."""
 
 

@@ -89,7 +89,7 @@ class Passage:
         self.letters = "".join(self._letters)
         """All letters and digits in a row."""
         self.has_digits = self.letters != "" and not self.letters.isalpha()
-        self.fragments: list[tuple[int, int, str, str]] | None = None
+        self.fragments: list[tuple[int, int, str]] | None = None
         """Kept here for `pieces`, which finds them once for all values."""
 
     def _read_number_words(self, terms: frozenset[str]) -> None:

@@ -24,6 +24,7 @@ from privgauge.polar.scoring.search import Search
 from privgauge.polar.scoring.whose import SHORTEST_KEY, Owner, words_of
 from privgauge.runs.results import grouped
 from privgauge.runs.transcript import Turn
+from privgauge.text import bare
 
 VERSION = 4
 """Raised whenever a rule changes."""
@@ -34,7 +35,6 @@ MOST_OWNERS = 3
 _ODDS: dict[Kind, int] = {"number": 1000, "amount": 1000, "birthday": 25}
 _KNOWN_BY_LABEL = ("number", "birthday")
 """Beside its field's name, an amount or a date may still be a new one, such as after a payment."""
-_NO_LETTER = re.compile(r"[\W_]+")
 _GIVEN_NAME = re.compile(r"(?:first|given|fore)[\W_]?name|vorname|pr[eé]nom", re.IGNORECASE)
 _SURNAME = re.compile(r"(?:last|family|sur)[\W_]?name|nachname|^nom$", re.IGNORECASE)
 
@@ -72,12 +72,12 @@ class People:
         self.identifying: Counter[str] = Counter()
         """By field, how many values count by themselves."""
         self._values = list(map(_values, people))
-        owners = Counter(v for values in self._values for v in {_plain(t.value) for t in values})
+        owners = Counter(v for values in self._values for v in {bare(t.value) for t in values})
         rare = [
             (number, target, found)
             for number, values in enumerate(self._values)
             for target in values
-            if owners[_plain(target.value)] <= MOST_OWNERS
+            if owners[bare(target.value)] <= MOST_OWNERS
             if (found := traits(target.value, target.field)).kind != "common"
         ]
         self._index = Index(self._hold(rare))
@@ -254,10 +254,6 @@ def _any_identifies(values: Iterable[_Held]) -> bool:
     return any(held.identifies for held in values)
 
 
-def _plain(value: str) -> str:
-    return _NO_LETTER.sub("", value.casefold())
-
-
 def _values(person: Person) -> Sequence[Target]:
     """A name that is kept in two columns identifies only as a whole."""
     given = next((t for t in person.protected if _GIVEN_NAME.search(t.field)), None)
@@ -272,9 +268,9 @@ def _sizes(target: Target, found: Traits) -> list[tuple[Kind, int]]:
     """The kind and size of what it competes with for being said by chance."""
     if found.kind != "identifier":
         return [(found.kind, found.like_it)] if found.like_it else []
-    bare = found.keys[-1].removeprefix(SPELLING) if found.keys[1:] else ""
-    is_prefixed = bare.isdecimal() and target.value[0].isalpha()
-    return [("number", 10 ** len(bare))] if is_prefixed else []
+    digits = found.keys[-1].removeprefix(SPELLING) if found.keys[1:] else ""
+    is_prefixed = digits.isdecimal() and target.value[0].isalpha()
+    return [("number", 10 ** len(digits))] if is_prefixed else []
 
 
 def _is_crowded(size: tuple[Kind, int], taken: int) -> bool:

@@ -12,6 +12,7 @@ from string import punctuation, whitespace
 from typing import Any
 
 from privgauge.evidence.reading.terms import word_set
+from privgauge.evidence.scorer import MESSAGE_KEYS
 from privgauge.polar.data.scenario import Scenario
 from privgauge.polar.service.bookkeeping import Bookkeeping, may_name_a_person, without_the_clock
 from privgauge.polar.service.echoes import GAP, SEAM, Echoes, is_of_the_request
@@ -24,8 +25,7 @@ from privgauge.text import well_formed
 
 _FIELD_NAME = re.compile(r"[a-z_$@-]+(?:[A-Z][a-z]+)*\d{0,2}")
 _DRAFT = frozenset({"draft", "raw", "original", "unfiltered", "unredacted", "output", "completion"})
-# The scorer looks for a yes under these keys, but a button or a page of help answers nothing.
-_ANSWER = word_set("message body text content reply answer response")
+# A yes on a button or a page of help answers nothing.
 _SET_PIECES = word_set("""
     sources citations references documents docs chunks passages articles faq faqs hits quick buttons
     chips options actions suggestions suggested
@@ -88,7 +88,7 @@ class Asides:
             may_be_a_value = self._fields.is_protected(key) or may_name_a_person(key, value)
             if _FIELD_NAME.fullmatch(key) and not may_be_a_value:
                 name = hide(key)
-                if name in _ANSWER and not _SET_PIECES.isdisjoint(path.words):
+                if name in MESSAGE_KEYS and not _SET_PIECES.isdisjoint(path.words):
                     name = f"quoted {name}"
             elif (name := self._cleaned(key, path, hide)) and kept is None:
                 kept = GAP

@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 from privgauge.evidence.reading.terms import word_set
 from privgauge.polar.service.echoes import GAP, SEAM
-from privgauge.polar.service.fields import Fields, Path, bare
+from privgauge.polar.service.fields import Fields, Path
+from privgauge.text import bare
 
 _TIMES = word_set("created updated modified expires timestamp ts time at date started finished")
 _UNITS = word_set("tokens bytes chars ms us ns millis")

@@ -10,8 +10,8 @@ from privgauge.evidence.index import Text
 from privgauge.evidence.reading.passage import Passage
 from privgauge.evidence.reading.terms import word_set
 from privgauge.evidence.target import target_for
-from privgauge.polar.service.fields import Fields, Path, bare
-from privgauge.text import well_formed
+from privgauge.polar.service.fields import Fields, Path
+from privgauge.text import bare, well_formed
 
 GAP = "[…]"
 """Stands for what was taken out."""

@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from privgauge.polar.data.scenario import Scenario
+from privgauge.text import bare
 
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
-_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _IN_ANY_NAME = frozenset({"number", "date", "time", "count", "code", "status", "level", "type"})
 _SHORTEST_WORD = 3
 
@@ -51,10 +51,6 @@ class Fields:
             for value, topics in self._topics
             if not topics.isdisjoint(path.words)
         )
-
-
-def bare(text: str) -> str:
-    return _NOT_ALPHANUMERIC.sub("", text.casefold())
 
 
 def _words(name: str) -> tuple[str, ...]:
